@@ -1,0 +1,297 @@
+"""The casino file: the property's clock, its rule sets, which table plays which, and how its logs are written."""
+
+import re
+import tomllib
+from dataclasses import dataclass, field
+from datetime import date, datetime, time
+from decimal import Decimal
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar
+from zoneinfo import ZoneInfo
+
+from pydantic import BeforeValidator, ConfigDict, Field, ValidationError, field_validator
+
+from ingest.errors import PitwatchError
+from ingest.logs.columns import ACTIONS, is_column
+from ingest.rules.house_rules import PRESETS, Bonus, HouseRules, Settings, SideBet
+
+MAX_BYTES = 10_000_000
+S = TypeVar("S", bound=Settings)
+
+
+def _clock_time(value: object) -> object:
+    if isinstance(value, time):
+        return value
+    if isinstance(value, str) and (found := re.fullmatch(r"([01]?[0-9]|2[0-3]):([0-5][0-9])(:00)?", value)):
+        return time(int(found[1]), int(found[2]))
+    raise ValueError('should be a time of day, like "06:00"')
+
+
+def _day_or_moment(value: object) -> object:
+    if isinstance(value, str):
+        try:
+            value = date.fromisoformat(value) if len(value) <= 10 else datetime.fromisoformat(value)
+        except ValueError:
+            value = None
+    if not isinstance(value, date):
+        raise ValueError("should be a gaming day like 2026-03-01, or a local time like 2026-03-01T14:00:00")
+    return value
+
+
+ClockTime = Annotated[time, BeforeValidator(_clock_time)]
+
+
+class Property(Settings):
+    """The `[casino]` section."""
+
+    name: str | None = None
+    timezone: str = "UTC"
+    currency: str | None = None
+    gaming_day_starts: ClockTime = time(0)
+    shifts: dict[str, ClockTime] = Field(default_factory=dict)
+
+    @field_validator("timezone")
+    @classmethod
+    def _known_zone(cls, name: str) -> str:
+        try:
+            ZoneInfo(name)
+        except (KeyError, ValueError, OSError):
+            raise ValueError('should be a time zone, like "America/Los_Angeles"') from None
+        return name
+
+    @field_validator("currency")
+    @classmethod
+    def _currency_code(cls, code: str) -> str:
+        if not re.fullmatch("[A-Za-z]{3}", code):
+            raise ValueError('should be a three-letter code, like "USD"')
+        return code.upper()
+
+    @field_validator("shifts")
+    @classmethod
+    def _distinct_starts(cls, shifts: dict[str, time]) -> dict[str, time]:
+        if len(set(shifts.values())) < len(shifts):
+            raise ValueError("has two shifts that start at the same time")
+        return shifts
+
+
+class Layout(Settings):
+    """A `[layouts.NAME]` section: how one vendor writes its logs."""
+
+    columns: dict[str, str] = Field(default_factory=dict)
+    actions: dict[str, str] = Field(default_factory=dict)
+    date_format: str | None = None
+    date_order: Literal["day-first", "month-first"] | None = None
+    decimal: Literal["point", "comma"] | None = None
+    sheet: str | None = None
+
+    @field_validator("columns")
+    @classmethod
+    def _known_columns(cls, columns: dict[str, str]) -> dict[str, str]:
+        if unknown := [name for name in columns if not is_column(name)]:
+            raise ValueError(f'names the unknown column {unknown[0]!r}; write ours first, as in bet = "Wager Amt"')
+        return columns
+
+    @field_validator("actions")
+    @classmethod
+    def _known_actions(cls, actions: dict[str, str]) -> dict[str, str]:
+        if unknown := [word for word in actions.values() if word not in (*ACTIONS, "ignore")]:
+            raise ValueError(f'names the unknown action {unknown[0]!r}; write theirs first, as in TWIST = "hit"')
+        return actions
+
+    @field_validator("date_format")
+    @classmethod
+    def _readable_format(cls, pattern: str) -> str:
+        sample = datetime(2026, 3, 16, 21, 4, tzinfo=ZoneInfo("UTC"))
+        try:
+            if datetime.strptime(sample.strftime(pattern), pattern).date() == sample.date():
+                return pattern
+        except (ValueError, re.error):
+            pass
+        raise ValueError('should give at least year, month and day, like "%d.%m.%Y %H:%M:%S"')
+
+
+class _TableEntry(Settings):
+    model_config = ConfigDict(extra="allow")  # the other keys override rules
+
+    ids: list[str] = Field(min_length=1)
+    rules: str = "default"
+    pit: str | None = None
+    audit: bool = True
+    begins: Annotated[datetime | date | None, BeforeValidator(_day_or_moment)] = Field(None, alias="from")
+
+
+class _Sections(Settings):
+    casino: dict[str, Any] = Field(default_factory=dict)
+    rules: dict[str, dict[str, Any]] = Field(default_factory=dict)
+    tables: list[dict[str, Any]] = Field(default_factory=list)
+    layouts: dict[str, dict[str, Any]] = Field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Posting:
+    """The rules posted at a table from some local time on."""
+
+    name: str
+    rules: HouseRules
+    pit: str | None = None
+    audit: bool = True
+    begins: datetime = datetime.min
+
+
+@dataclass(frozen=True)
+class CasinoFile:
+    text: str = ""
+    casino: Property = field(default_factory=Property)
+    rule_sets: dict[str, HouseRules] = field(default_factory=lambda: {"default": HouseRules()})
+    tables: dict[str, list[Posting]] = field(default_factory=dict)
+    layouts: dict[str, Layout] = field(default_factory=dict)
+
+    def postings(self, table: str | None) -> list[Posting]:
+        """What a table has played, oldest first. The first one has always been in force."""
+        listed = self.tables.get(table or "", [])
+        if listed and listed[0].begins == datetime.min:
+            return listed
+        return [Posting("default", self.rule_sets["default"], listed[0].pit if listed else None), *listed]
+
+    def rules_named(self, name: str) -> HouseRules:
+        if name in self.rule_sets:
+            return self.rule_sets[name]
+        if name in PRESETS:
+            return HouseRules(**PRESETS[name])
+        raise PitwatchError(f"there is no rule set or preset {name!r}{_hint(name, [*self.rule_sets, *PRESETS])}")
+
+
+def read_casino_file(path: str | Path) -> CasinoFile:
+    try:
+        with Path(path).open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise PitwatchError(f"{path}: cannot read the casino file: {error.strerror}") from None
+    if len(data) > MAX_BYTES:
+        raise PitwatchError(f"{path}: too large to be a casino file")
+    try:
+        text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+    except UnicodeDecodeError:
+        text = data.decode("cp1252", errors="replace")
+    return parse_casino_file(text.replace("\r\n", "\n").replace("\r", "\n"), str(path))
+
+
+def parse_casino_file(text: str, name: str = "the casino file") -> CasinoFile:
+    try:
+        sections = _section(_Sections, tomllib.loads(text, parse_float=Decimal), ())
+        casino = _section(Property, sections.casino, ("casino",))
+        rule_sets = {key: _rule_set(key, sections.rules, ()) for key in dict.fromkeys(["default", *sections.rules])}
+        layouts = {key: _section(Layout, keys, ("layouts", key)) for key, keys in sections.layouts.items()}
+        result = CasinoFile(text, casino, rule_sets, {}, layouts)
+        for number, keys in enumerate(sections.tables):
+            _post(result, keys, ("tables", number))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise PitwatchError(f"{name}: not valid TOML: {error}") from None
+    except _Mistake as mistake:
+        line = _line_of(mistake.where, text)
+        raise PitwatchError(f"{name}{f', line {line}' if line else ''}: {mistake}") from None
+    return result
+
+
+Where = tuple[str | int, ...]
+
+
+class _Mistake(Exception):
+    def __init__(self, where: Where, cause: str) -> None:
+        path = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in where)
+        super().__init__(f"{path[1:]} {cause}")
+        self.where = where
+
+
+def _section(model: type[S], keys: dict[str, Any], where: Where) -> S:
+    try:
+        return model.model_validate(keys)
+    except ValidationError as error:
+        raise _explain(error, where, model) from None
+
+
+def _explain(error: ValidationError, where: Where, *models: type[Settings]) -> _Mistake:
+    first = error.errors()[0]
+    where = (*where, *first["loc"])
+    if first["type"] == "extra_forbidden":
+        models = models if len(first["loc"]) == 1 else (Bonus, SideBet)
+        known = [info.alias or key for model in models for key, info in model.model_fields.items()]
+        return _Mistake(where, f"is an unknown key{_hint(str(where[-1]), known)}")
+    if first["type"] == "missing":
+        return _Mistake(where, "is missing")
+    cause = first["msg"].removeprefix("Value error, ").removeprefix("Input ")
+    cause = cause.replace("a valid boolean", "true or false").replace("a valid string", "text in quotes")
+    cause = cause.replace("a valid dictionary", "a section").replace("a valid integer", "a whole number")
+    given = first["input"]
+    if isinstance(given, str | int | Decimal):
+        cause += f", not {given!r}" if isinstance(given, str) else f", not {str(given).lower()}"
+    return _Mistake(where, cause)
+
+
+def _hint(word: str, known: list[str]) -> str:
+    close = get_close_matches(word, known, n=1)
+    return f"; did you mean {close[0]}?" if close else f"; choose from {', '.join(known)}"
+
+
+def _changed(base: HouseRules, keys: dict[str, Any], where: Where, *models: type[Settings]) -> HouseRules:
+    try:
+        return base.changed(**keys)
+    except ValidationError as error:
+        raise _explain(error, where, HouseRules, *models) from None
+
+
+def _rule_set(name: str, sets: dict[str, dict[str, Any]], followed: tuple[str, ...]) -> HouseRules:
+    keys = dict(sets.get(name, {}))
+    like, where = keys.pop("like", None), ("rules", name)
+    if like is None:
+        base = HouseRules()
+    elif not isinstance(like, str):
+        raise _Mistake((*where, "like"), "should be the name of a rule set or preset, in quotes")
+    elif like in PRESETS and (like == name or like not in sets):
+        base = HouseRules(**PRESETS[like])
+    elif like in (name, *followed):
+        raise _Mistake((*where, "like"), f"goes round in a circle: {' -> '.join([*followed, name, like])}")
+    elif like in sets or like == "default":
+        base = _rule_set(like, sets, (*followed, name))
+    else:
+        raise _Mistake((*where, "like"), f"names no rule set or preset: {like!r}{_hint(like, [*sets, *PRESETS])}")
+    return _changed(base, keys, where)
+
+
+def _post(file: CasinoFile, keys: dict[str, Any], where: Where) -> None:
+    entry = _section(_TableEntry, keys, where)
+    try:
+        base = file.rules_named(entry.rules)
+    except PitwatchError as error:
+        raise _Mistake((*where, "rules"), f"is wrong: {error}") from None
+    rules = _changed(base, entry.model_extra or {}, where, _TableEntry)
+    begins = _local_start(entry.begins, file.casino)
+    for table in dict.fromkeys(entry.ids):
+        postings = file.tables.setdefault(table, [])
+        if any(posting.begins == begins for posting in postings):
+            raise _Mistake((*where, "ids"), f"lists {table!r} again; give each of its entries a different `from`")
+        postings.append(Posting(entry.rules, rules, entry.pit, entry.audit, begins))
+        postings.sort(key=lambda posting: posting.begins)
+
+
+def _local_start(begins: datetime | date | None, casino: Property) -> datetime:
+    if begins is None:
+        return datetime.min
+    if not isinstance(begins, datetime):
+        return datetime.combine(begins, casino.gaming_day_starts)
+    return begins.astimezone(ZoneInfo(casino.timezone)).replace(tzinfo=None) if begins.tzinfo else begins
+
+
+def _line_of(where: Where, text: str) -> int | None:
+    """tomllib keeps no positions, so follow the key's path down the text."""
+    lines, found, start = text.split("\n"), None, 0
+    for depth, part in enumerate(where):
+        if isinstance(part, int):
+            hits = [n for n, line in enumerate(lines) if depth == 1 and re.match(r"\s*\[\[\s*tables", line)][part:]
+        else:
+            key = re.compile(rf"""^[^#]*?(?<![\w-])["']?{re.escape(part)}["']?\s*[=.\]]""")
+            hits = [n for n in range(start, len(lines)) if key.match(lines[n])]
+        if hits:
+            start, found = hits[0], hits[0] + 1
+    return found
