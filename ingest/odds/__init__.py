@@ -1,0 +1,1 @@
+"""The exact odds of a rule set, and the price of each decision. No I/O."""
