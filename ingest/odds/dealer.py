@@ -14,7 +14,8 @@ import numpy as np
 from ingest.odds.shoe import ACE, TEN, Counts, Floats, next_card
 
 _LOG_OF_NOTHING = -80.0  # far too small to matter, yet finite, so that a product with 0 is 0
-_CELLS_AT_ONCE = 100_000  # keeps the working block in the processor's cache
+# Products are taken in tiles too small for BLAS to share among threads, which is ten times slower on a busy machine.
+_TILE = 64
 
 
 class Outcome(IntEnum):
@@ -32,8 +33,8 @@ class _Draws(NamedTuple):
 
     value: Counts  # a term is "the (taken + 1)th card of this value"; value 10 stands for any card
     taken: Counts
-    powers: Floats  # [term, draw]: 1 in the numerator, -1 in the denominator
-    orders: Floats  # [draw, outcome]: the orders in which the dealer could take those cards
+    powers: Floats  # [tile, term, draw]: 1 in the numerator, -1 in the denominator
+    orders: Floats  # [tile, draw, outcome]: the orders in which the dealer could take those cards
 
 
 def dealer_outcomes(shoes: Counts, up: int, hits_soft_17: bool) -> Floats:
@@ -42,10 +43,9 @@ def dealer_outcomes(shoes: Counts, up: int, hits_soft_17: bool) -> Floats:
     left = np.column_stack([shoes, shoes.sum(axis=1)])[:, draws.value] - draws.taken
     logs = np.where(left > 0, np.log(np.maximum(left, 1)), _LOG_OF_NOTHING)
     outcomes = np.empty((len(shoes), len(Outcome)))
-    step = _CELLS_AT_ONCE // len(draws.orders)
-    for start in range(0, len(shoes), step):
-        block = logs[start : start + step] @ draws.powers
-        outcomes[start : start + step] = np.exp(block, out=block) @ draws.orders
+    for start in range(0, len(shoes), _TILE):
+        block = logs[start : start + _TILE] @ draws.powers
+        outcomes[start : start + _TILE] = (np.exp(block, out=block) @ draws.orders).sum(axis=0)
     outcomes[:, Outcome.BUST] = 1 - outcomes.sum(axis=1)
     return outcomes
 
@@ -60,12 +60,14 @@ def blackjack_chances(shoes: Counts) -> Floats:
 @cache
 def _draws(up: int, hits_soft_17: bool) -> _Draws:
     finished = _finishes(up + 1, hits_soft_17)
-    counts = np.array([[*(cards.count(value) for value in range(1, 11)), len(cards)] for cards, _ in finished])
+    tiles = -(-len(finished) // _TILE)
+    counts, orders = np.zeros((tiles * _TILE, 11), np.int64), np.zeros((tiles * _TILE, len(Outcome)))
+    for draw, ((cards, outcome), ways) in enumerate(finished.items()):
+        counts[draw] = (*map(cards.count, range(1, 11)), len(cards))
+        orders[draw, outcome] = ways
     value, taken = np.nonzero(np.arange(counts.max()) < counts.max(axis=0)[:, None])
     powers = (counts[:, value] > taken) * np.where(value == 10, -1.0, 1.0)
-    orders = np.zeros((len(finished), len(Outcome)))
-    orders[np.arange(len(finished)), [outcome for _, outcome in finished]] = list(finished.values())
-    return _Draws(value, taken, np.ascontiguousarray(powers.T), orders)
+    return _Draws(value, taken, powers.reshape(tiles, _TILE, -1).mT.copy(), orders.reshape(tiles, _TILE, -1))
 
 
 def _finishes(up_value: int, hits_soft_17: bool) -> Counter[tuple[tuple[int, ...], int]]:

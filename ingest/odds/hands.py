@@ -1,6 +1,6 @@
 """Every unbusted hand that a player can hold, the hand that each card turns it into, and what the rules allow on it.
 
-Each of the 3,073 compositions is there twice, unsplit and split. Split aces get rows of their own, and so does each
+Each of the 3,083 compositions is there twice, unsplit and split. Split aces get rows of their own, and so does each
 hand that could still become a bonus, because there ranks and suits matter.
 """
 

@@ -18,7 +18,8 @@ def full_shoe(decks: int) -> Counts:
 
 def without(shoe: Counts, cards: Counts) -> Counts:
     """What is left. A hand that the shoe cannot hold just empties that value, so its figures stay finite."""
-    return np.maximum(shoe - cards, 0)
+    left: Counts = np.maximum(shoe - cards, 0)
+    return left
 
 
 def next_card(shoe: Counts) -> Floats:

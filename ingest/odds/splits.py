@@ -55,7 +55,7 @@ def add_splits(rules: HouseRules, hands: Hands, plays: Plays) -> None:
             plays.values[row, :, Play.SPLIT] = value
             for up in np.flatnonzero(value > value_of(plays.prospects[row])):
                 ways = _ways(limit if again[up] else 2)
-                plays.prospects[row, up] = _seat_prospects(rules, hands, plays, row, int(up), ways, t[up])
+                plays.prospects[row, up] = _seat_prospects(rules, hands, plays, int(row), int(up), ways, t[up])
         for row in np.flatnonzero(pairs & hands.split):
             # What resplitting adds to the seat, over the chances that it gets to do so.
             gain = np.where(again, (value - by_limit[2]) / (2 * t), (by_limit[3] - by_limit[2]) / (2 * t - t * t))
