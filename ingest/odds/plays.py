@@ -19,6 +19,8 @@ SQUARE = len(Outcome)  # the mean of (result squared - 1)
 TIP = SQUARE + 1  # the mean of (result + 1) for a bet that is never doubled
 COUPON = TIP + 1  # the chance of a win
 _COLUMNS = COUPON + 1
+_PUSH_FOR_LOSS = np.zeros(_COLUMNS)
+_PUSH_FOR_LOSS[[Outcome.BLACKJACK, SQUARE, TIP]] = 1, -1, 1
 
 
 class Plays(NamedTuple):
@@ -58,6 +60,8 @@ def plays_of(rules: HouseRules, hands: Hands) -> Plays:
     results = showdown(rules, hands)
     surrendered = np.full(len(Outcome), -0.5)
     surrendered[Outcome.BLACKJACK] = -0.5 if rules.surrender == "early" else -1
+    before_peek = {Play.STAND, Play.SURRENDER} if rules.surrender == "early" else {Play.STAND}
+    pushed_at_peek = dealer[:, :, Outcome.BLACKJACK] * np.outer(hands.natural, peeks(rules))
 
     # A doubled hand is no bonus, so it is settled as the row of its bare composition. The spare last row is BUSTED.
     standing = np.zeros((len(dealer) + 1, 10, _COLUMNS))
@@ -74,6 +78,8 @@ def plays_of(rules: HouseRules, hands: Hands) -> Plays:
             choices[Play.DOUBLE] = _doubled(rules, one_more_card(draw[rows], standing, bare[after]), dealer[rows])
         if allowed[:, Play.SURRENDER].any():
             choices[Play.SURRENDER] = _settle(surrendered, dealer[rows])
+        for play in choices.keys() - before_peek:  # two blackjacks have pushed by then, whatever the player had in mind
+            choices[play] += pushed_at_peek[rows, :, None] * _PUSH_FOR_LOSS
         chosen, highest = standing[rows], np.full((len(rows), 10), -np.inf)
         for play, prospects in choices.items():
             values[rows, :, play] = value = np.where(allowed[:, play, None], value_of(prospects), np.nan)
