@@ -26,7 +26,7 @@ class Clock:
         self._minute = lru_cache(maxsize=2048)(self._spell_minute)
 
     def moment(self, local: datetime) -> int:
-        return int(local.replace(tzinfo=self.zone).timestamp())
+        return int(local.replace(tzinfo=local.tzinfo or self.zone).timestamp())
 
     def local(self, moment: int) -> datetime:
         return datetime.fromtimestamp(moment, self.zone)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import ExitStack
+from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -125,6 +126,8 @@ def _deal(plan: Plan, clock: Clock, tables: list[Table], key: AnswerKey, end_day
         end_day()
     for ending in endings:
         ending()
+    for story_key in key.stories:  # tables are dealt one after another, but a person's day runs through several
+        story_key.hand_times.sort(key=lambda time: clock.moment(datetime.fromisoformat(time)))
     key.findings.sort(key=lambda finding: (finding.table, int(finding.round)))
 
 
