@@ -47,17 +47,19 @@ class Odds:
     tip_edge: float  # the house's, on a bet that is never doubled and stays with the first hand
     coupon_cost: float  # of a match-play coupon, as a fraction of its face value
     decks: int
+    max_hands: int
     early_surrender: bool
     peeks: Flags  # [up]
     spares_extra_bets: Flags  # [up]: a dealer blackjack takes only the original bet
     empty: int  # the hand before the deal
     split_card: NDArray[np.int32]  # [value]: the split hand that holds only its card of the pair
-    kind: NDArray[np.int32]  # [rank, suit], in the order of bonuses.RANKS and SUITS
+    kind: NDArray[np.int32]  # [card], in the order of shoe.CARDS
     after: NDArray[np.int32]  # [hand, kind]: the next hand, or hands.BUSTED
+    total: NDArray[np.int32]  # [hand]
     values: NDArray[np.float32]  # [hand, up, play]: the player's, before any peek; NaN where not allowed
     blackjack: NDArray[np.float32]  # [hand, up]: the chance that the dealer has one
     split_tip: NDArray[np.float32]  # [value, up]: the player's mean result on a tip bet put on a split hand
-    split_coupon: NDArray[np.float32]  # [value, up]: the chance that a split hand wins
+    split_hand: NDArray[np.float32]  # [value, up]: the same for the main bet on one split hand
 
     def to_bytes(self) -> bytes:
         saved = io.BytesIO()
@@ -96,6 +98,7 @@ def odds_of(rules: HouseRules) -> Odds:
         tip_edge=float(1 - overall[TIP]),
         coupon_cost=float(overall[COUPON]),
         decks=rules.decks,
+        max_hands=rules.max_hands,
         early_surrender=rules.surrender == "early",
         peeks=peeks(rules),
         spares_extra_bets=spares_extra_bets(rules),
@@ -103,10 +106,11 @@ def odds_of(rules: HouseRules) -> Odds:
         split_card=hands.split_card.astype(np.int32),
         kind=hands.kinds.of_card.astype(np.int32),
         after=hands.after.astype(np.int32),
+        total=hands.total.astype(np.int32),
         values=plays.values.astype(np.float32),
         blackjack=plays.dealer[:, :, Outcome.BLACKJACK].astype(np.float32),
         split_tip=(plays.prospects[hands.split_card, :, TIP] - 1).astype(np.float32),
-        split_coupon=plays.prospects[hands.split_card, :, COUPON].astype(np.float32),
+        split_hand=value_of(plays.prospects[hands.split_card]).astype(np.float32),
     )
 
 

@@ -5,17 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ingest.odds.shoe import Counts
+from ingest.odds.shoe import CARD_COLUMN, CARDS, SUITED, Counts
 from ingest.rules.house_rules import HouseRules, ratio
-
-RANKS = "A23456789TJQK"
-SUITS = ("", "S", "H", "D", "C")
 
 
 class Kinds(NamedTuple):
     """Cards are of one kind if no rule tells them apart. Without bonuses, the kinds are the ten values."""
 
-    of_card: Counts  # [rank, suit]
+    of_card: Counts  # [card]
     name: list[str]  # one card of each kind
     value: Counts  # as a column number
     in_shoe: Counts
@@ -25,12 +22,11 @@ def card_kinds(rules: HouseRules) -> Kinds:
     named = {card for bonus in rules.bonuses for card in bonus.cards.split()}
     found: dict[tuple[int, frozenset[str]], int] = {}
     names = {}
-    of_card = np.zeros((len(RANKS), len(SUITS)), np.int64)
-    for r, s in np.ndindex(of_card.shape):
-        card = RANKS[r] + SUITS[s]
-        of_card[r, s] = kind = found.setdefault((min(r, 9), frozenset(named & {card, RANKS[r]})), len(found))
-        names[kind] = card
-    in_shoe = np.bincount(of_card[:, 1:].ravel(), minlength=len(found)) * rules.decks
+    of_card = np.zeros(len(CARDS), np.int64)
+    for card, name in enumerate(CARDS):
+        of_card[card] = kind = found.setdefault((CARD_COLUMN[card], frozenset(named & {name, name[0]})), len(found))
+        names[kind] = name
+    in_shoe = np.bincount(of_card[SUITED], minlength=len(found)) * rules.decks
     return Kinds(of_card, list(names.values()), np.array([value for value, _ in found]), in_shoe)
 
 

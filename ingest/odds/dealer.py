@@ -66,7 +66,7 @@ def _draws(up: int, hits_soft_17: bool) -> _Draws:
         counts[draw] = (*map(cards.count, range(1, 11)), len(cards))
         orders[draw, outcome] = ways
     value, taken = np.nonzero(np.arange(counts.max()) < counts.max(axis=0)[:, None])
-    powers = (counts[:, value] > taken) * np.where(value == 10, -1.0, 1.0)
+    powers = np.where(counts[:, value] > taken, np.where(value == 10, -1.0, 1.0), 0.0)
     return _Draws(value, taken, powers.reshape(tiles, _TILE, -1).mT.copy(), orders.reshape(tiles, _TILE, -1))
 
 
