@@ -22,14 +22,14 @@ class Tables(NamedTuple):
     peeks: Flags
     spares_extra_bets: Flags
     kind: NDArray[np.int32]
-    split_tip: NDArray[np.float32]
-    split_hand: NDArray[np.float32]
     empty: Counts
+    split_tip: Floats
+    split_hand: Floats
     split_card: Counts
 
     total: NDArray[np.int32]
-    values: NDArray[np.float32]
-    blackjack: NDArray[np.float32]
+    values: Floats
+    blackjack: Floats
     after: NDArray[np.int32]
 
 
@@ -45,10 +45,13 @@ def tables_of(odds: Sequence[Odds]) -> Tables:
     by_set = Tables._fields[: Tables._fields.index("empty")]
     return Tables(
         **{name: np.array([getattr(game, name) for game in odds]) for name in by_set},
+        # Widened, since numba would work in 32 bits where plain Python works in 64.
+        split_tip=np.array([game.split_tip for game in odds], np.float64),
+        split_hand=np.array([game.split_hand for game in odds], np.float64),
         empty=np.array([game.empty + first_row[game] for game in odds], np.int64),
         split_card=np.array([game.split_card + first_row[game] for game in odds], np.int64),
         total=np.concatenate([game.total for game in distinct]),
-        values=np.concatenate([game.values for game in distinct]),
-        blackjack=np.concatenate([game.blackjack for game in distinct]),
+        values=np.concatenate([game.values for game in distinct], dtype=np.float64),
+        blackjack=np.concatenate([game.blackjack for game in distinct], dtype=np.float64),
         after=after,
     )
