@@ -53,7 +53,7 @@ class Odds:
     spares_extra_bets: Flags  # [up]: a dealer blackjack takes only the original bet
     empty: int  # the hand before the deal
     split_card: NDArray[np.int32]  # [value]: the split hand that holds only its card of the pair
-    kind: NDArray[np.int32]  # [card], in the order of shoe.CARDS
+    kind: NDArray[np.int32]  # [card], as the rules engine numbers them
     after: NDArray[np.int32]  # [hand, kind]: the next hand, or hands.BUSTED
     total: NDArray[np.int32]  # [hand]
     values: NDArray[np.float32]  # [hand, up, play]: the player's, before any peek; NaN where not allowed
@@ -123,4 +123,5 @@ def cache_key(rules: HouseRules) -> str:
 @cache
 def _digest_of_sources() -> bytes:
     files = sorted(resources.files("ingest.odds").iterdir(), key=lambda file: file.name)
+    files.append(resources.files("ingest.rules") / "cards.py")
     return hashlib.sha256(b"".join(file.read_bytes() for file in files if file.name.endswith(".py"))).digest()

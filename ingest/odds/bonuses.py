@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ingest.odds.shoe import CARD_COLUMN, CARDS, SUITED, Counts
+from ingest.odds.shoe import DECK, Counts
+from ingest.rules.cards import KING, name_of, value_of
 from ingest.rules.house_rules import HouseRules, ratio
 
 
@@ -22,11 +23,12 @@ def card_kinds(rules: HouseRules) -> Kinds:
     named = {card for bonus in rules.bonuses for card in bonus.cards.split()}
     found: dict[tuple[int, frozenset[str]], int] = {}
     names = {}
-    of_card = np.zeros(len(CARDS), np.int64)
-    for card, name in enumerate(CARDS):
-        of_card[card] = kind = found.setdefault((CARD_COLUMN[card], frozenset(named & {name, name[0]})), len(found))
+    of_card = np.zeros(max(DECK) + 1, np.int64)
+    for card in (*range(1, KING + 1), *DECK):  # a log may leave the suit out
+        name = name_of(card)
+        of_card[card] = kind = found.setdefault((value_of(card) - 1, frozenset(named & {name, name[0]})), len(found))
         names[kind] = name
-    in_shoe = np.bincount(of_card[SUITED], minlength=len(found)) * rules.decks
+    in_shoe = np.bincount(of_card[DECK], minlength=len(found)) * rules.decks
     return Kinds(of_card, list(names.values()), np.array([value for value, _ in found]), in_shoe)
 
 

@@ -3,19 +3,16 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from ingest.rules.cards import KING, SUITS, card_of
+
 Floats = NDArray[np.float64]
 Counts = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 
-RANKS = "A23456789TJQK"
-SUITS = ("", "S", "H", "D", "C")
-CARDS = tuple(rank + suit for rank in RANKS for suit in SUITS)  # a card is known by its place here
-
 ACE, TEN = 0, 9
 VALUES = np.arange(1, 11)
 ONE_CARD = np.eye(10, dtype=np.int64)
-CARD_COLUMN = np.minimum(np.arange(len(CARDS)) // len(SUITS), TEN)
-SUITED = np.flatnonzero(np.arange(len(CARDS)) % len(SUITS))  # the 52 cards of a deck
+DECK = [card_of(rank, suit) for rank in range(1, KING + 1) for suit in range(1, len(SUITS))]
 
 
 def full_shoe(decks: int) -> Counts:

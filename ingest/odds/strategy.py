@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ingest.odds.analysis import Odds
 from ingest.odds.hands import BUSTED, Play
-from ingest.odds.shoe import CARDS, RANKS, full_shoe
+from ingest.odds.shoe import full_shoe
 
 LEGEND = {
     "H": "hit",
@@ -41,7 +41,7 @@ def play_values(odds: Odds, cards: Sequence[int], up: int, *, after_split: bool 
     """
     hand = odds.split_card[cards[0] - 1] if after_split else odds.empty
     for card in cards[after_split:]:
-        hand = odds.after[hand, odds.kind[CARDS.index(RANKS[card - 1])]]
+        hand = odds.after[hand, odds.kind[card]]
         if hand == BUSTED:
             return {}
     dealt = len(cards) == 2 and not after_split
