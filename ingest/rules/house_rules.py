@@ -109,9 +109,7 @@ class HouseRules(Settings):
     double_for_less: bool = Field(False, description="True allows a double for less than the bet.")
     insurance_for_less: bool = Field(False, description="True allows insurance for less than half the bet.")
     max_hands: int = Field(4, ge=1, le=99, description="The most hands that a seat may split to. 1 forbids splitting.")
-    split_by: Literal["value", "rank"] = Field(
-        "value", description='"value" (a king and a jack are a pair) or "rank".'
-    )
+    split_by: Literal["value", "rank"] = Field("value", description='"value" (a king and a jack are a pair) or "rank".')
     split_aces: bool = Field(True, description="Whether aces may be split.")
     resplit_aces: bool = Field(False, description="Whether aces may be split again.")
     hit_split_aces: bool = Field(False, description="False gives each split ace one card.")
