@@ -12,14 +12,20 @@ from typing import Any, TypeVar, cast
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-_unregistered: list[Callable[..., Any]] = []
+_unregistered: list[tuple[Callable[..., Any], str]] = []
 _kernels: dict[Callable[..., Any], Callable[..., Any]] = {}
 _lock = threading.Lock()
 
 
 def jitable(function: F) -> F:
     """Mark a function as callable from compiled code. It must not allocate: its caller passes in every array."""
-    _unregistered.append(function)
+    _unregistered.append((function, "never"))
+    return function
+
+
+def jitable_slice(function: F) -> F:
+    """`jitable` for a function that returns a slice, which numba allows only if it is written into its callers."""
+    _unregistered.append((function, "always"))
     return function
 
 
@@ -41,7 +47,8 @@ def _compile(kernel: Callable[..., Any]) -> Callable[..., Any]:
 
     # Without reference counting (_nrt), passing arrays between small functions is free.
     while _unregistered:
-        register_jitable(_nrt=False, error_model="numpy")(_unregistered.pop())
+        function, inline = _unregistered.pop()
+        register_jitable(_nrt=False, error_model="numpy", forceinline=True, inline=inline)(function)
     sources = _digest_of_package(kernel)
 
     def entry(*arguments: Any) -> Any:

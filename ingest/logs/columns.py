@@ -1,6 +1,8 @@
 """The hand log's columns, and the other names that exports give them."""
 
 import re
+from dataclasses import dataclass, field
+from functools import cached_property
 
 ACTIONS = ("hit", "stand", "double", "split", "surrender", "even-money")
 
@@ -38,3 +40,43 @@ SIDE_BET = re.compile(r"side_(?P<name>.+?)(?P<net>_net)?")
 
 def is_column(name: str) -> bool:
     return name in SYNONYMS or SIDE_BET.fullmatch(name) is not None
+
+
+def squeezed(heading: str) -> str:
+    """A heading with case, spacing, punctuation and any unit such as "(USD)" dropped."""
+    return re.sub(r"\((?:[A-Z]{3}|[^\w\s]{1,2})\)|[\W_]+", "", heading.replace("#", "no")).casefold()
+
+
+@dataclass(frozen=True)
+class Form:
+    """A kind of table, known by its header."""
+
+    name: str
+    synonyms: dict[str, str]
+    needed: tuple[tuple[str, ...], ...]  # each entry is a column, or columns of which any one will do
+    never_totalled: tuple[str, ...]  # columns that a totals row leaves empty
+    layout: str | None = None
+    declared: dict[str, str] = field(default_factory=dict)  # a vendor's heading for each of our columns
+
+    @cached_property
+    def _known(self) -> dict[str, tuple[str, int]]:
+        known = {word: (name, 1) for name, words in self.synonyms.items() for word in words.split()}
+        known |= {squeezed(name): (name, 2) for name in self.synonyms}
+        return known | {squeezed(heading): (name, 3) for name, heading in self.declared.items()}
+
+    def column(self, heading: str) -> tuple[str, int] | None:
+        """Our name for a heading, and how strong its claim is."""
+        if len(heading) > 200:
+            return None
+        if found := self._known.get(squeezed(heading)):
+            return found
+        name = re.sub(r"[\s_]+", "_", heading.strip().lower())
+        return (name, 2) if "cards" in self.synonyms and SIDE_BET.fullmatch(name) else None
+
+
+HAND_LOG = Form(
+    "hand log",
+    SYNONYMS,
+    (("round",), ("seat",), ("bet",), ("cards",), ("dealer_cards",), ("net", "payout")),
+    ("cards", "dealer_cards", "time", "void"),
+)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ingest.compiled import compile_kernel, is_compiled, jitable
+from ingest.compiled import compile_kernel, jitable
 from ingest.odds.analysis import Odds
 from ingest.odds.decisions import (
     Facing,
@@ -29,11 +29,11 @@ from ingest.odds.side_bets import side_bet_odds
 from ingest.odds.tables import Tables, tables_of
 from ingest.rules.batch import Batch, Column, Flaw, Hands, Rounds, Verdicts
 from ingest.rules.cards import UNKNOWN, Action, is_blackjack, value_of
+from ingest.rules.engine import worth_compiling
 from ingest.rules.rulebook import paytable_numbers
 from ingest.rules.seats import Spot, first_card, seated_row, spot_at
 
 PER_CENT = 10_000  # prices are in ten-thousandths of a cent
-COMPILE_FROM = 50_000  # hands; below that, plain Python is done long before numba has compiled
 _MOST = 4e18  # keeps an absurd bet at absurd odds inside 64 bits
 
 
@@ -56,7 +56,7 @@ def price(batch: Batch, verdicts: Verdicts, odds: Sequence[Odds]) -> Prices:
     if not judged.any():
         return prices
     stakes, tables = verdicts.hands.stake, tables_of(odds)
-    if rows >= COMPILE_FROM or is_compiled(price_rounds):
+    if worth_compiling(price_rounds, rows):
         compile_kernel(price_rounds)(batch.rounds, batch.hands, judged, stakes, tables, prices)
     else:
         rounds, hands = ([np.asarray(column).tolist() for column in part] for part in (batch.rounds, batch.hands))

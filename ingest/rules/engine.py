@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ingest.compiled import compile_kernel, is_compiled, jitable
+from ingest.compiled import compile_kernel, is_compiled, jitable, jitable_slice
 from ingest.rules.batch import (
     NONE,
     Batch,
@@ -24,7 +24,7 @@ from ingest.rules.cards import Cards
 from ingest.rules.replay import Dealer, replay_dealer
 from ingest.rules.rulebook import PAYTABLE_WIDTH, Rulebook, Rules, write_rulebook
 from ingest.rules.seats import before_row, cards_of, first_card, judge_split, spot_at, spot_flaw
-from ingest.rules.side_bets import side_bet_odds
+from ingest.rules.side_bets import odds_won
 from ingest.rules.wagers import Table, judge_spot, leave_results_where_logged, record_unjudged
 
 # Below this many hands, plain Python is done sooner than numba can load or compile.
@@ -101,7 +101,7 @@ def judge_rounds(
             of_sides.owed[side], of_sides.gaps[side] = settle_side_bet(sides, side, rounds, hands, book)
 
 
-@jitable
+@jitable_slice
 def dealer_cards(rounds: Rounds, number: int) -> Cards:
     cards: Cards = rounds.dealer_cards[rounds.dealer_at[number] : rounds.dealer_at[number + 1]]
     return cards
@@ -178,7 +178,7 @@ def settle_side_bet(sides: SideBets, side: int, rounds: Rounds, hands: Hands, bo
     for row in range(min(seated + 1, spot.seated_end - 1), spot.seated_end):
         second = sides.second_card[side] or cards_of(hands, row)[1 if row == seated else 0]
         for blackjack in (dealer.blackjack, dealer.may_have_blackjack):
-            these = side_bet_odds(game, pays, first_card(hands, seated), second, dealer.up, blackjack)
+            these = odds_won(game, pays, first_card(hands, seated), second, dealer.up, blackjack)
             if these == NONE or (odds != NONE and these != odds):
                 return NONE, Gap.SIDE_CARDS.value
             odds = these

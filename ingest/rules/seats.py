@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ingest.compiled import jitable
+from ingest.compiled import jitable, jitable_slice
 from ingest.rules.batch import NONE, Fault, Flaw, Gap, Hands
 from ingest.rules.cards import ACE, UNKNOWN, Action, Cards, rank_is_known, rank_of, value_of
 from ingest.rules.rulebook import Rules
@@ -40,7 +40,7 @@ def seated_row(hands: Hands, row: int, spot: Spot) -> int:
     return spot.seated_first + int(hands.hand[row]) - 1
 
 
-@jitable
+@jitable_slice
 def cards_of(hands: Hands, row: int) -> Cards:
     cards: Cards = hands.cards[hands.cards_at[row] : hands.cards_at[row + 1]]
     return cards

@@ -90,7 +90,7 @@ def possible_card(card: int, number: int) -> int:
 
 
 @jitable
-def side_bet_odds(game: int, pays: Sequence[int], first: int, second: int, up: int, dealer_blackjack: bool) -> int:
+def odds_won(game: int, pays: Sequence[int], first: int, second: int, up: int, dealer_blackjack: bool) -> int:
     """What the cards pay, or NONE if that hangs on a rank or suit that the log leaves out."""
     odds = NONE
     for a in range(possible_cards(first)):

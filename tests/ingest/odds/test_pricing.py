@@ -183,7 +183,7 @@ def test_compiled_and_plain_agree_even_on_lawless_play(odds, monkeypatch):
     ]
     games = [odds(decks=1), odds(surrender="early"), odds(bonuses=[{"cards": "AS TS", "pays": "2:1"}])]
     plain = prices_of(games, *deals)
-    monkeypatch.setattr(pricing, "COMPILE_FROM", 0)
+    monkeypatch.setattr("ingest.rules.engine.COMPILE_FROM", 0)
     for compiled_column, plain_column in zip(prices_of(games, *deals), plain, strict=True):
         np.testing.assert_array_equal(compiled_column, plain_column)
     assert plain.errors.sum() > 100

@@ -1,0 +1,163 @@
+"""Turns a hand log's text cells into typed rows. A cell that cannot be read becomes its row's problem."""
+
+import json
+from collections.abc import Callable
+from datetime import datetime, time
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ingest.logs.columns import SIDE_BET
+from ingest.logs.dialect import Dialect
+from ingest.logs.notation import read_cards, read_labels, read_position, read_void
+from ingest.logs.rows import NO_DATE, numbers, replaced, rows_of
+from ingest.logs.sheets import Sheet
+from ingest.logs.times import DAY, Moment, micros, read_plain_iso
+
+_MOMENT = pa.struct(dict.fromkeys(Moment._fields, pa.int64()))
+
+
+def hand_rows(sheet: Sheet, dialect: Dialect) -> pa.Table:
+    amounts, result = dialect.amounts, "net" if "net" in sheet.columns else "payout"
+    columns: dict[str, Any] = {
+        "table": _read_all(sheet, "table", lambda values: read_labels(values, False), dialect.options.table or ""),
+        "round": _read_all(sheet, "round", lambda values: read_labels(values, False)),
+        **_times(sheet, dialect),
+        **{name: sheet.convert(name, read_position, pa.int8()) for name in ("seat", "spot", "hand")},
+        **{
+            name: _read_all(sheet, name, lambda values: read_labels(values, True))
+            for name in ("dealer", "player", "shoe")
+        },
+        **{name: _read_all(sheet, name, read_cards) for name in ("cards", "dealer_cards")},
+        "actions": sheet.convert("actions", dialect.actions.read, pa.string()),
+        "bet": sheet.convert("bet", amounts.wager, pa.int64()),
+        "net": sheet.convert(result, amounts.cents if result == "net" else amounts.wager, pa.int64()),
+        "stake": sheet.convert("stake", lambda text: amounts.wager(text) or None, pa.int64()),
+        "promo": _optional(sheet, "promo", amounts.wager),
+        "adjustment": _optional(sheet, "adjustment", amounts.cents),
+        "void": sheet.convert("void", read_void, pa.string()),
+        "doubt": sheet.convert("doubt", lambda text: text or None, pa.string()),
+        "side_bets": _side_bets(sheet, dialect),
+    }
+    for name in ("insurance", "tip"):
+        columns[name], columns[f"{name}_net"] = _wager_and_net(sheet, name, dialect)
+    sheet.convert("currency", dialect.currency.read, pa.null())
+    _require(sheet, columns)
+    columns |= {
+        "spot": columns["spot"].fill_null(1),
+        "bet": columns["bet"].fill_null(0),
+        "numbered": columns["hand"].is_valid(),
+        "is_payout": result == "payout",
+        "sheet": sheet.worksheet,
+        "line": sheet.lines,
+        "span": sheet.spans,
+    }
+    return _with_problems(rows_of(len(sheet.lines), columns), sheet.problems)
+
+
+def _read_all(
+    sheet: Sheet, name: str, read: Callable[[pa.Array], tuple[pa.Array, dict[int, str]]], default: str | None = None
+) -> Any:
+    if name not in sheet.columns:
+        return default
+    values, causes = read(sheet.columns[name].dictionary)
+    sheet.blame_values(name, causes)
+    return values.take(sheet.columns[name].indices)
+
+
+def _optional(sheet: Sheet, name: str, read: Callable[[str], int | None]) -> pa.Array:
+    """An empty cell records that there was none; a missing column records nothing."""
+    return sheet.convert(name, lambda text: read(text) or 0, pa.int64())
+
+
+def _wager_and_net(sheet: Sheet, name: str, dialect: Dialect) -> tuple[pa.Array, pa.Array]:
+    wager = _optional(sheet, name, dialect.amounts.wager)
+    net = sheet.convert(f"{name}_net", dialect.amounts.cents, pa.int64())
+    if net.null_count == len(net):
+        return wager, net
+    made = numbers(wager) > 0
+    sheet.blame(pa.array(~made & (numbers(net) != 0)), f"{name}_net has an amount, but there is no {name} bet")
+    return wager, pc.if_else(made, net, None)
+
+
+def _side_bets(sheet: Sheet, dialect: Dialect) -> pa.Array | None:
+    names = sorted({found["name"] for column in sheet.columns if (found := SIDE_BET.fullmatch(column))})
+    if not names:
+        return None
+    members = []
+    for name in names:
+        wager, net = _wager_and_net(sheet, f"side_{name}", dialect)
+        texts = wager.cast(pa.string()), ",", net.cast(pa.string()).fill_null("null")
+        member = pc.binary_join_element_wise(f"{json.dumps(name)}:[", *texts, "],", "")
+        members.append(pc.if_else(numbers(wager) > 0, member, ""))
+    joined = pc.utf8_rtrim(pc.binary_join_element_wise(*members, ""), ",")
+    return pc.if_else(pc.equal(joined, ""), None, pc.binary_join_element_wise("{", joined, "}", ""))
+
+
+def _times(sheet: Sheet, dialect: Dialect) -> dict[str, Any]:
+    column = sheet.columns.get("time")
+    if column is not None and (plain := read_plain_iso(column.dictionary)):
+        return {"written": plain[0].take(column.indices), "utc_offset": plain[1].take(column.indices), "timed": True}
+
+    read = sheet.convert("time" if column is not None else "date", dialect.times.read, _MOMENT)
+    day, clock, offset = read.flatten()
+    if column is not None and "date" in sheet.columns and day.null_count:
+        day = pc.coalesce(day, sheet.convert("date", dialect.times.read, _MOMENT).flatten()[0])
+    elif given := dialect.options.date:
+        # A gaming day's small hours fall on the next date.
+        starts = micros(datetime.combine(given, dialect.casino.casino.gaming_day_starts)) % DAY
+        after_midnight = numbers(clock, DAY) < starts
+        day = pc.coalesce(day, pa.array(micros(datetime.combine(given, time())) + after_midnight * DAY))
+    elif column is None and "date" not in sheet.columns:
+        day = day.fill_null(NO_DATE)
+    sheet.blame(day.is_null(), "time has no date; add a date column, or give the gaming day with --date")
+    # Among times of day, a bare date is midnight as a spreadsheet shows it.
+    return {"written": pc.add(day, clock.fill_null(0)), "utc_offset": offset, "timed": clock.null_count < len(clock)}
+
+
+def _require(sheet: Sheet, columns: dict[str, Any]) -> None:
+    for name in ("table", "round", "seat"):
+        if name in sheet.columns and columns[name].null_count:
+            sheet.blame(columns[name].is_null(), f"{name} is empty")
+    no_wager = (numbers(columns["bet"]) == 0) & (numbers(columns["promo"]) == 0)
+    if no_wager.any():
+        sheet.blame(pc.and_(no_wager, columns["void"].is_null()), "bet is empty or zero")
+
+
+def _with_problems(rows: pa.Table, problems: dict[int, str]) -> pa.Table:
+    """Tie each bad row to its round, so that the round is rejected whole and not judged a seat short."""
+    if not problems:
+        return rows
+    keys = ("table", "round", "written", "utc_offset", "shoe")
+    near = np.unique(np.clip(np.add.outer(list(problems), np.arange(-12, 13)), 0, len(rows) - 1))
+    seen = dict(zip(near.tolist(), rows.select([*keys, "dealer_cards"]).take(near).to_pylist(), strict=True))
+    lost = [row for row in problems if None in (seen[row]["table"], seen[row]["round"], seen[row]["written"])]
+    mask = np.zeros(len(rows), bool)
+    mask[list(problems)] = True
+    causes = pa.array([problems[row] for row in sorted(problems)], pa.string())
+    rows = replaced(rows, problem=pc.replace_with_mask(rows["problem"].combine_chunks(), mask, causes))
+    if not lost:
+        return rows
+    homes = [_home_of(row, seen, problems, rows) for row in sorted(lost)]
+    mask[:] = False
+    mask[lost] = True
+    for key in keys:
+        values = pa.array([home[key] for home in homes], rows[key].type)
+        rows = replaced(rows, **{key: pc.replace_with_mask(rows[key].combine_chunks(), mask, values)})
+    return rows
+
+
+def _home_of(row: int, seen: dict[int, dict[str, Any]], problems: dict[int, str], rows: pa.Table) -> dict[str, Any]:
+    """The nearest good row that agrees with all that the bad row shows of its round; or else a round of its own."""
+    own = seen[row]
+    shows = {key: own[key] for key in ("table", "round", "written") if own[key] is not None}
+    if own["round"] is None and own["dealer_cards"]:
+        shows["dealer_cards"] = own["dealer_cards"]
+    if len(shows) >= 2:
+        for other in sorted(range(row - 12, row + 13), key=lambda other: abs(other - row)):
+            if other in seen and other not in problems and shows.items() <= seen[other].items():
+                return seen[other]
+    alone = {"table": "", "round": f"line {rows['line'][row]}", "written": NO_DATE}
+    return own | {key: value for key, value in alone.items() if own[key] is None}

@@ -1,0 +1,19 @@
+"""How much a log may hold. Each limit is far above real use, and keeps a damaged file from exhausting the machine."""
+
+MAX_LINE_BYTES = 1_000_000
+MAX_COLUMNS = 1_000
+MAX_TITLE_ROWS = 100
+MAX_RECORD_LINES = 50  # of a CSV row with line breaks inside quotes
+MAX_LABEL_LENGTH = 200  # a table, round, dealer, player or shoe
+MAX_CARDS = 30
+MAX_SEAT = 99  # spots and hands too
+MAX_ROUND_ROWS = 2_000
+MAX_AMOUNT_CENTS = 10**13 - 1
+MAX_JSON_DEPTH = 20
+MAX_UNPACKED_BYTES = 64 * 2**30
+MAX_WORKBOOK_BYTES = 2**30  # unpacked; a workbook is read in memory
+MAX_WORKBOOK_CELLS = 40_000_000
+MAX_PACKING_RATIO = 200  # logs pack to about a tenth; checked past the first FREE_UNPACKED_BYTES
+FREE_UNPACKED_BYTES = 32 * 2**20
+MAX_ARCHIVE_FILES = 10_000
+MAX_BAD_ROWS = 100_000  # in a file where they also outnumber the good ones

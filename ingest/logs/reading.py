@@ -1,0 +1,111 @@
+"""Opens a log of any format, told by its content, and yields its rows."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+import pyarrow as pa
+
+from ingest.casino_file import CasinoFile, Layout
+from ingest.errors import PitwatchError
+from ingest.logs.amounts import Currency
+from ingest.logs.columns import HAND_LOG, Form
+from ingest.logs.delimited import DelimitedReader
+from ingest.logs.dialect import Dialect, Options
+from ingest.logs.fifty_million import FIFTY_MILLION, as_hand_log
+from ingest.logs.grid import Grid
+from ingest.logs.hand_log import hand_rows
+from ingest.logs.limits import MAX_BAD_ROWS
+from ingest.logs.records import grids_of, read_records
+from ingest.logs.sheets import Sheet, SheetReader, Tally, header_score
+from ingest.logs.sources import Source
+from ingest.logs.text import opening_text
+
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+
+class LogReader:
+    def __init__(self, source: Source, casino: CasinoFile, options: Options, currency: Currency, storing: bool) -> None:
+        """A log that will be stored needs a table and a date, from its columns or from `options`."""
+        self.source, self.casino, self.options, self.currency, self.storing = source, casino, options, currency, storing
+        self.tally = Tally()
+        self.forms = _forms(casino, options.layout)
+        self._delimited: DelimitedReader | None = None
+        self._dialects: dict[str | None, Dialect] = {}
+
+    def rows(self) -> Iterator[pa.Table]:
+        good = bad = 0
+        for sheet in self._sheets(self.tally):
+            self._check_place_and_time(sheet)
+            sheet = as_hand_log(sheet) if sheet.form is FIFTY_MILLION else sheet
+            self.tally.columns.update(sheet.columns)
+            rows = hand_rows(sheet, self._dialect(sheet.form))
+            good, bad = good + len(rows) - len(sheet.problems), bad + len(sheet.problems)
+            if sheet.problems and bad > max(MAX_BAD_ROWS, good):
+                row = min(sheet.problems)
+                raise PitwatchError(
+                    f"{self.source.name}: most rows cannot be read, such as line {sheet.lines[row]}: {sheet.problems[row]}"
+                )
+            yield rows
+
+    def _sheets(self, tally: Tally) -> Iterator[Sheet]:
+        return SheetReader(self.source.name, self.forms, tally).read(self._grids())
+
+    def _grids(self) -> Iterator[Grid]:
+        # Each of these libraries is loaded only for its own format: a small CSV should not wait for them.
+        magic = self.source.head(4)
+        if magic in _WORKBOOKS:
+            from ingest.logs.workbook import read_workbook
+
+            layout = self.casino.layouts.get(self.options.layout or "")
+            return read_workbook(self.source, self.options.sheet or (layout.sheet if layout else None))
+        if magic == b"PAR1":
+            from ingest.logs.parquet import read_parquet
+
+            return read_parquet(self.source)
+        opening = opening_text(self.source)
+        if opening.lstrip().startswith("{") or "".join(opening[:200].split()).startswith(("[{", "[]", "[[")):
+            return grids_of(read_records(self.source, opening))
+        self._delimited = DelimitedReader(self.source, partial(header_score, self.forms))
+        return iter(self._delimited)
+
+    def _dialect(self, form: Form) -> Dialect:
+        if form.layout not in self._dialects:
+            self._dialects[form.layout] = Dialect(
+                self.source.name,
+                self.casino,
+                self.options,
+                self.casino.layouts[form.layout] if form.layout else Layout(),
+                self.currency,
+                lambda: self._sheets(Tally()),
+                semicolons=self._delimited is not None and self._delimited.delimiter == ";",
+            )
+        return self._dialects[form.layout]
+
+    def _check_place_and_time(self, sheet: Sheet) -> None:
+        """An audit can do without them only in a layout that is known to have none."""
+        if not self.storing and (sheet.form is FIFTY_MILLION or sheet.form.declared):
+            return
+        lacks = []
+        if "table" not in sheet.columns and not self.options.table:
+            lacks.append(("table", "--table NAME"))
+        if "time" not in sheet.columns and "date" not in sheet.columns and not self.options.date:
+            lacks.append(("time", "--date YYYY-MM-DD"))
+        if lacks:
+            columns, flags = zip(*lacks, strict=True)
+            raise PitwatchError(
+                f"{self.source.name}: the log has no {' or '.join(columns)} column; give {' and '.join(flags)}"
+            )
+
+
+def _forms(casino: CasinoFile, chosen: str | None) -> list[Form]:
+    """The headers to look for. Of two that fit equally well the first is taken, so a vendor's own come first."""
+    if chosen and chosen not in casino.layouts:
+        raise PitwatchError(f"the casino file has no layout {chosen!r}; it has {', '.join(casino.layouts) or 'none'}")
+    vendors = {name: replace(HAND_LOG, layout=name, declared=layout.columns) for name, layout in casino.layouts.items()}
+    if chosen:
+        return [vendors[chosen]]
+    # A layout that renames no column cannot be told by its header: it applies if it is the only such one.
+    plain = [form for form in vendors.values() if not form.declared]
+    renaming = sorted((form for form in vendors.values() if form.declared), key=lambda form: -len(form.declared))
+    return [*renaming, plain[0] if len(plain) == 1 else HAND_LOG, FIFTY_MILLION]

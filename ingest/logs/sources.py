@@ -1,0 +1,147 @@
+"""Turns paths, folders, patterns and archives into files to read. Nothing here ever writes to one."""
+
+import glob
+import gzip
+import io
+import shutil
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import IO, Any
+
+from ingest.errors import PitwatchError
+from ingest.logs import limits
+
+LOG_ENDINGS = (".csv", ".tsv", ".txt", ".psv", ".xlsx", ".parquet", ".json", ".jsonl", ".ndjson", ".gz", ".zip")
+DAMAGE = (OSError, EOFError, zlib.error, zipfile.BadZipFile, NotImplementedError)
+
+
+@dataclass(frozen=True)
+class Source:
+    """One file, as long as it was when it was found: what is appended while it is read waits for the next import."""
+
+    name: str
+    size: int
+    opener: Callable[[], IO[bytes]]
+    growing: bool = False  # its last line and last round may be half written
+
+    @contextmanager
+    def raw(self) -> Iterator[IO[bytes]]:
+        """The bytes as they are on disk."""
+        try:
+            file = self.opener()
+        except (*DAMAGE, RuntimeError) as error:
+            raise PitwatchError(f"{self.name}: cannot be read: {_cause(error)}") from None
+        with file:
+            yield io.BufferedReader(_Bounded(file, self.name, self.size))
+
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        """The content, unpacked if it is gzip."""
+        with self.raw() as file:
+            if file.peek(2)[:2] != b"\x1f\x8b":  # type: ignore[attr-defined]
+                yield file
+            else:
+                most = unpacked_limit(self.size)
+                yield io.BufferedReader(_Bounded(gzip.GzipFile(fileobj=file), self.name, most, refuse_more=True))
+
+    @contextmanager
+    def seekable(self) -> Iterator[IO[bytes]]:
+        """The content in a scratch file, for formats that are read from their end."""
+        with self.open() as content, tempfile.TemporaryFile() as copy:
+            shutil.copyfileobj(content, copy)
+            copy.seek(0)
+            yield copy
+
+    def head(self, size: int) -> bytes:
+        with self.open() as file:
+            return file.read(size)
+
+
+class _Bounded(io.RawIOBase):
+    def __init__(self, file: Any, name: str, most: int, refuse_more: bool = False) -> None:
+        self._file, self._name, self._left, self._refuse_more = file, name, most, refuse_more
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        try:
+            count: int = self._file.readinto(memoryview(buffer)[: self._left + self._refuse_more])
+        except DAMAGE as error:
+            raise PitwatchError(f"{self._name}: is damaged or cut off: {_cause(error)}") from None
+        self._left -= count
+        if self._left < 0:
+            raise too_large(self._name)
+        return count
+
+
+def _cause(error: Exception) -> str:
+    return "it needs a password" if "password" in str(error) else getattr(error, "strerror", None) or str(error)
+
+
+def unpacked_limit(packed: int) -> int:
+    return min(limits.MAX_UNPACKED_BYTES, max(limits.FREE_UNPACKED_BYTES, packed * limits.MAX_PACKING_RATIO))
+
+
+def too_large(name: str) -> PitwatchError:
+    return PitwatchError(
+        f"{name}: unpacks to more than {limits.MAX_PACKING_RATIO} times its size, or past the size limit; "
+        "if it really is a log, unpack it or save it as CSV first"
+    )
+
+
+def find_files(paths: Iterable[str | Path]) -> list[Path]:
+    found: list[Path] = []
+    for given in map(Path, paths):
+        matches = [given] if given.exists() else sorted(map(Path, glob.glob(str(given), recursive=True)))  # noqa: PTH207
+        files = [file for match in matches for file in (logs_in(match) if match.is_dir() else [match])]
+        if not files:
+            raise PitwatchError(f"{given}: {'holds no log files' if matches else 'no such file'}")
+        found += files
+    return list(dict.fromkeys(found))
+
+
+def logs_in(folder: Path) -> list[Path]:
+    return sorted(file for file in folder.rglob("*") if _is_log_name(file.relative_to(folder)) and file.is_file())
+
+
+def _is_log_name(name: Path) -> bool:
+    hidden = any(part.startswith((".", "~$", "__MACOSX")) for part in name.parts if part != "..")
+    return not hidden and name.suffix.lower() in LOG_ENDINGS
+
+
+def sources_in(path: Path, name: str | None = None, growing: bool = False) -> list[Source]:
+    """The file itself, or each log in a zip archive."""
+    name = name or str(path)
+    try:
+        if not path.is_file():
+            raise PitwatchError(f"{name}: {'is not an ordinary file' if path.exists() else 'no such file'}")
+        size = path.stat().st_size
+        with path.open("rb") as file:
+            if file.read(4) not in (b"PK\x03\x04", b"PK\x05\x06"):
+                return [Source(name, size, partial(path.open, "rb"), growing)]
+        with zipfile.ZipFile(path) as archive:
+            members = archive.infolist()
+    except DAMAGE as error:
+        raise PitwatchError(f"{name}: cannot be read: {_cause(error)}") from None
+    if any(member.filename in ("[Content_Types].xml", "mimetype") for member in members):  # a workbook
+        return [Source(name, size, partial(path.open, "rb"))]
+    logs = [member for member in members if not member.is_dir() and _is_log_name(Path(member.filename))]
+    if not logs:
+        raise PitwatchError(f"{name}: the archive holds no log files")
+    if len(logs) > limits.MAX_ARCHIVE_FILES:
+        raise PitwatchError(f"{name}: the archive holds more than {limits.MAX_ARCHIVE_FILES:,} files")
+    if sum(member.file_size for member in logs) > unpacked_limit(size):
+        raise too_large(name)
+    return [Source(f"{name}/{log.filename}", log.file_size, partial(_open_member, path, log)) for log in logs]
+
+
+def _open_member(path: Path, member: zipfile.ZipInfo) -> IO[bytes]:
+    with ExitStack() as stack:  # the member keeps the archive's file open until it is itself closed
+        return stack.enter_context(zipfile.ZipFile(path)).open(member)

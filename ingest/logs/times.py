@@ -1,0 +1,170 @@
+"""Reads dates and times as they are written. Day and month are never guessed."""
+
+import re
+from collections.abc import Callable, Iterable
+from datetime import date, datetime, timedelta
+from decimal import Decimal
+from functools import lru_cache
+from typing import NamedTuple
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+SECOND = 1_000_000
+DAY = 86_400 * SECOND
+EPOCH = datetime(1970, 1, 1)
+YEARS = range(1971, 2200)
+_EXCEL_EPOCH_DAYS = 25_569
+_MONTHS = "january february march april may june july august september october november december"
+
+_CLOCK = re.compile(
+    r"(?:^|(?<=\d)[Tt_]|[\s,]+(?:at )?)(?P<hour>\d{1,2}):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,](?P<part>\d{1,9}))?)?"
+    r"\s*(?:(?P<half>[AaPp])\.?\s?[Mm]\.?)?\s*(?P<zone>[Zz]|UTC|GMT|(?:UTC|GMT)?\s*[-+]\d{1,2}(?::?\d\d)?)?$"
+)
+_COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)(?:[T _]?(\d\d)(\d\d)(\d\d)(Z|[-+]\d{4})?)?")
+_YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d{1,2})[-/.](\d{1,2})")
+_YEAR_LAST = re.compile(r"(\d{1,2})[-/.] ?(\d{1,2})[-/.] ?(\d{4}|\d\d)(?!\d)")
+_WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ", re.IGNORECASE)
+_NAMED = (
+    re.compile(r"(?P<day>\d{1,2})(?:st|nd|rd|th)?[-. ]+(?P<month>[a-z]{3,9})[-., ]+(?P<year>\d{4}|\d\d)"),
+    re.compile(r"(?P<month>[a-z]{3,9})[-. ]+(?P<day>\d{1,2})(?:st|nd|rd|th)?[-, ]+(?P<year>\d{4})"),
+)
+_PLAIN_ISO = r"^(19[7-9]|2[01]\d)\d-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d{1,6})?)?Z?$"
+_UNREADABLE = "is not a date and time; a layout's date_format in the casino file can describe it"
+
+
+class Moment(NamedTuple):
+    """Microseconds as the clock read. Either part may be missing from a cell."""
+
+    day: int | None
+    clock: int | None
+    offset: int | None = None  # seconds ahead of UTC, where the cell gives one
+
+
+def micros(moment: datetime) -> int:
+    return (moment.replace(tzinfo=None) - EPOCH) // timedelta(microseconds=1)
+
+
+def moment_at(microseconds: int) -> datetime:
+    return EPOCH + timedelta(microseconds=microseconds)
+
+
+def read_plain_iso(values: pa.Array) -> tuple[pa.Array, pa.Array] | None:
+    """The usual case in one step: times and offsets, or None unless every value is plain ISO 8601."""
+    if not pc.all(pc.match_substring_regex(values, _PLAIN_ISO)).as_py():
+        return None
+    try:
+        times = pc.ascii_rtrim(values, "Z").cast(pa.timestamp("us")).cast(pa.int64())
+    except pa.ArrowInvalid:
+        return None
+    return times, pc.if_else(pc.ends_with(values, "Z"), pa.scalar(0, pa.int32()), None)
+
+
+class TimeReader:
+    def __init__(self, day_first: Callable[[str], bool], declared_order: str | None, pattern: str | None) -> None:
+        """`day_first` is asked, with the date in question, only when one could be read two ways."""
+        self.day_first, self.declared_order, self.pattern = day_first, declared_order, pattern
+        self._day = lru_cache(4096)(self._read_day)
+
+    def read(self, text: str) -> Moment:
+        if not text:
+            raise ValueError("is empty")
+        if len(text) > 80:
+            raise ValueError(_UNREADABLE)
+        text = text.replace("\u202f", " ").replace("\u00a0", " ")
+        moment = self._as_declared(text) or self._as_written(text)
+        if moment.day is not None and moment_at(moment.day).year not in YEARS:
+            raise ValueError(f"is outside the years {YEARS[0]} to {YEARS[-1]}")
+        return moment
+
+    def _as_declared(self, text: str) -> Moment | None:
+        if self.pattern is None:
+            return None
+        try:
+            read = datetime.strptime(text, self.pattern)
+        except ValueError:
+            if _YEAR_LAST.match(text):
+                raise ValueError(f"does not fit the layout's date_format {self.pattern!r}") from None
+            return None  # a workbook's real date cell, or a separate time of day
+        offset = read.utcoffset()
+        clock = micros(read) % DAY
+        timed = re.search("%[HIcXT]", self.pattern)
+        return Moment(
+            micros(read) - clock, clock if timed else None, None if offset is None else int(offset.total_seconds())
+        )
+
+    def _as_written(self, text: str) -> Moment:
+        if found := _CLOCK.search(text):
+            day = text[: found.start()]
+            return Moment(self._day(day) if day else None, _clock(found), _offset(found["zone"]))
+        if found := _COMPACT.fullmatch(text):
+            clock = " {}:{}:{}{}".format(*found.groups("")[3:]) if found[4] else ""
+            return self._as_written("{}-{}-{}".format(*found.groups()) + clock)
+        if re.fullmatch(r"[0-9]+([.,][0-9]+)?", text):
+            return _from_number(Decimal(text.replace(",", ".")))
+        return Moment(self._day(text), None)
+
+    def _read_day(self, text: str) -> int:
+        text = _WEEKDAY.sub("", text).lower()
+        if found := _YEAR_FIRST.fullmatch(text):
+            year, month, day = map(int, found.groups())
+        elif found := _YEAR_LAST.fullmatch(text):
+            day, month, year = map(int, found.groups())
+            if self.declared_order:
+                day_first = self.declared_order == "day-first"
+            else:
+                day_first = month <= 12 and (day > 12 or day == month or self.day_first(text))
+            day, month = (day, month) if day_first else (month, day)
+        elif found := _NAMED[0].fullmatch(text) or _NAMED[1].fullmatch(text):
+            months = [number for number, name in enumerate(_MONTHS.split(), 1) if name.startswith(found["month"])]
+            year, month, day = int(found["year"]), months[0] if months else 0, int(found["day"])
+        else:
+            raise ValueError(_UNREADABLE)
+        try:
+            return (date(year if year > 99 else 2000 + year, month, day) - EPOCH.date()).days * DAY
+        except ValueError:
+            raise ValueError("is not a day of the calendar") from None
+
+
+def _clock(found: re.Match[str]) -> int:
+    hour, minute, second = int(found["hour"]), int(found["minute"]), int(found["second"] or 0)
+    if hour > (12 if found["half"] else 23) or minute > 59 or second > 59:
+        raise ValueError("is not a time of day")
+    if found["half"]:
+        hour = hour % 12 + (12 if found["half"] in "Pp" else 0)
+    return ((hour * 60 + minute) * 60 + second) * SECOND + int((found["part"] or "").ljust(6, "0")[:6])
+
+
+def _offset(zone: str | None) -> int | None:
+    if not zone:
+        return None
+    found = re.search(r"([-+])(\d{1,2}):?(\d\d)?$", zone)
+    if not found:
+        return 0
+    hours, minutes = int(found[2]), int(found[3] or 0)
+    if hours > 18 or minutes > 59:
+        raise ValueError("has an impossible offset from UTC")
+    return (hours * 60 + minutes) * (60 if found[1] == "+" else -60)
+
+
+def _from_number(number: Decimal) -> Moment:
+    """Seconds, or a thousandth, millionth or billionth of one, since 1970; or a spreadsheet's count of days."""
+    if 30_000 <= number < 80_000 or 0 < number < 1:
+        days, seconds = divmod(round(number * 86_400), 86_400)
+        return Moment((days - _EXCEL_EPOCH_DAYS) * DAY if days else None, seconds * SECOND if number % 1 else None)
+    for unit in (1, 10**3, 10**6, 10**9):
+        if 10**8 <= number / unit < 7 * 10**9:
+            day, clock = divmod(int(number * SECOND / unit), DAY)
+            return Moment(day * DAY, clock, 0)
+    raise ValueError(_UNREADABLE)
+
+
+def date_orders_in(texts: Iterable[str]) -> set[str]:
+    """The orders that a file's dates prove, by a first or second number above 12."""
+    orders = set()
+    for text in texts:
+        if found := _YEAR_LAST.match(_WEEKDAY.sub("", text.strip())):
+            first, second = int(found[1]), int(found[2])
+            if 12 < max(first, second) <= 31 and 0 < min(first, second) <= 12:
+                orders.add("day-first" if first > 12 else "month-first")
+    return orders
