@@ -1,8 +1,8 @@
 """How one file writes its values: what the user said, and what the whole file shows where they said nothing."""
 
+import datetime
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from datetime import date
 from functools import cached_property
 
 from ingest.casino_file import CasinoFile, Layout
@@ -22,7 +22,7 @@ class Options:
     """What the user says about a log."""
 
     table: str | None = None  # for a log with no such column
-    date: date | None = None  # the gaming day, likewise
+    date: datetime.date | None = None  # the gaming day, likewise
     layout: str | None = None
     date_order: str | None = None  # "day-first" or "month-first"
     decimal: str | None = None  # "point" or "comma"

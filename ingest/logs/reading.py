@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
+import numpy as np
 import pyarrow as pa
 
 from ingest.casino_file import CasinoFile, Layout
@@ -17,9 +18,11 @@ from ingest.logs.grid import Grid
 from ingest.logs.hand_log import hand_rows
 from ingest.logs.limits import MAX_BAD_ROWS
 from ingest.logs.records import grids_of, read_records
+from ingest.logs.rows import replaced
 from ingest.logs.sheets import Sheet, SheetReader, Tally, header_score
 from ingest.logs.sources import Source
 from ingest.logs.text import opening_text
+from ingest.progress import Progress
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
@@ -33,7 +36,8 @@ class LogReader:
         self._delimited: DelimitedReader | None = None
         self._dialects: dict[str | None, Dialect] = {}
 
-    def rows(self) -> Iterator[pa.Table]:
+    def rows(self, number: int, progress: Progress) -> Iterator[pa.Table]:
+        """`number` marks each row as this file's."""
         good = bad = 0
         for sheet in self._sheets(self.tally):
             self._check_place_and_time(sheet)
@@ -44,9 +48,11 @@ class LogReader:
             if sheet.problems and bad > max(MAX_BAD_ROWS, good):
                 row = min(sheet.problems)
                 raise PitwatchError(
-                    f"{self.source.name}: most rows cannot be read, such as line {sheet.lines[row]}: {sheet.problems[row]}"
+                    f"{self.source.name}: most rows cannot be read, "
+                    f"such as line {sheet.lines[row]}: {sheet.problems[row]}"
                 )
-            yield rows
+            progress(f"Reading {self.source.name}", self.source.read_so_far[0], self.source.size)
+            yield replaced(rows, source=np.full(len(rows), number, np.int32))
 
     def _sheets(self, tally: Tally) -> Iterator[Sheet]:
         return SheetReader(self.source.name, self.forms, tally).read(self._grids())

@@ -9,7 +9,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import IO, Any
@@ -29,21 +29,23 @@ class Source:
     size: int
     opener: Callable[[], IO[bytes]]
     growing: bool = False  # its last line and last round may be half written
+    read_so_far: list[int] = field(default_factory=lambda: [0], compare=False)  # by the latest `open`, for progress
 
     @contextmanager
-    def raw(self) -> Iterator[IO[bytes]]:
+    def raw(self, counter: list[int] | None = None) -> Iterator[IO[bytes]]:
         """The bytes as they are on disk."""
         try:
             file = self.opener()
         except (*DAMAGE, RuntimeError) as error:
             raise PitwatchError(f"{self.name}: cannot be read: {_cause(error)}") from None
         with file:
-            yield io.BufferedReader(_Bounded(file, self.name, self.size))
+            yield io.BufferedReader(_Bounded(file, self.name, self.size, counter=counter))
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
         """The content, unpacked if it is gzip."""
-        with self.raw() as file:
+        self.read_so_far[0] = 0
+        with self.raw(self.read_so_far) as file:
             if file.peek(2)[:2] != b"\x1f\x8b":  # type: ignore[attr-defined]
                 yield file
             else:
@@ -64,7 +66,10 @@ class Source:
 
 
 class _Bounded(io.RawIOBase):
-    def __init__(self, file: Any, name: str, most: int, refuse_more: bool = False) -> None:
+    def __init__(
+        self, file: Any, name: str, most: int, refuse_more: bool = False, counter: list[int] | None = None
+    ) -> None:
+        self._counter = counter or [0]
         self._file, self._name, self._left, self._refuse_more = file, name, most, refuse_more
 
     def readable(self) -> bool:
@@ -76,6 +81,7 @@ class _Bounded(io.RawIOBase):
         except DAMAGE as error:
             raise PitwatchError(f"{self._name}: is damaged or cut off: {_cause(error)}") from None
         self._left -= count
+        self._counter[0] += count
         if self._left < 0:
             raise too_large(self._name)
         return count

@@ -18,7 +18,8 @@ _EXCEL_EPOCH_DAYS = 25_569
 _MONTHS = "january february march april may june july august september october november december"
 
 _CLOCK = re.compile(
-    r"(?:^|(?<=\d)[Tt_]|[\s,]+(?:at )?)(?P<hour>\d{1,2}):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,](?P<part>\d{1,9}))?)?"
+    r"(?:^|(?<=\d)[Tt_]|[\s,]+(?:at )?)(?P<hour>\d{1,2}):(?P<minute>\d\d)"
+    r"(?::(?P<second>\d\d)(?:[.,](?P<part>\d{1,9}))?)?"
     r"\s*(?:(?P<half>[AaPp])\.?\s?[Mm]\.?)?\s*(?P<zone>[Zz]|UTC|GMT|(?:UTC|GMT)?\s*[-+]\d{1,2}(?::?\d\d)?)?$"
 )
 _COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)(?:[T _]?(\d\d)(\d\d)(\d\d)(Z|[-+]\d{4})?)?")

@@ -1,0 +1,1 @@
+"""Rows become rounds here, and rounds get their verdicts."""

@@ -1,0 +1,184 @@
+"""Puts rounds before the engine, each under the rules that its table played at the time."""
+
+import json
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ingest.casino_file import CasinoFile, Posting
+from ingest.logs.grid import Ints
+from ingest.logs.rows import numbers, replaced
+from ingest.logs.times import micros
+from ingest.rounds.clock import Clock, Times
+from ingest.rounds.ids import buffers_of
+from ingest.rounds.round_set import Rejection, RoundSet, members, offsets_of
+from ingest.rules.batch import NONE, Batch, Flaw, Hands, Rounds, SideBets, Verdicts
+from ingest.rules.cards import RANKS, SUITS, card_of, encode_actions, encode_cards
+from ingest.rules.catalogue import explain_flaw
+from ingest.rules.engine import judge
+from ingest.rules.rulebook import paytable_numbers
+
+_RANK_OF, _SUIT_OF = np.zeros((2, 256), np.uint8)
+_RANK_OF[list(RANKS.encode())] = range(len(RANKS))
+_SUIT_OF[list(SUITS.encode())] = [card_of(0, suit) for suit in range(len(SUITS))]
+_IS_RANK = np.isin(np.arange(256), list(RANKS.encode()))
+
+
+@dataclass(frozen=True)
+class Judged:
+    rounds: RoundSet
+    times: Times
+    postings: list[Posting]  # one for each of the batch's rule sets
+    batch: Batch
+    verdicts: Verdicts
+    side_names: list[str]  # one for each of the batch's side bets
+
+    @property
+    def incomplete(self) -> Any:
+        return self.verdicts.rounds.flaw >= Flaw.LONE_SPLIT
+
+    @property
+    def unsound(self) -> Any:
+        return (self.verdicts.rounds.flaw != Flaw.SOUND) & ~self.incomplete
+
+    @cached_property
+    def settled(self) -> RoundSet:
+        """The rounds with each payout turned into a net, which takes the engine's reading of the stake."""
+        hands, net = self.rounds.hands, self.verdicts.hands.net
+        if self.batch.hands.is_payout.any():
+            hands = replaced(hands, net=pa.array(net, mask=net == NONE), is_payout=np.zeros(len(net), bool))
+        return replace(self.rounds, hands=hands)
+
+    @cached_property
+    def opening_bets(self) -> Ints:
+        return np.where(self.rounds.opens_spot, self.batch.hands.bet, 0)
+
+    @cached_property
+    def house_win(self) -> Ints:
+        """For each hand, over every wager on it, as it was really paid."""
+        hands, sides = self.batch.hands, self.batch.side_bets
+        win: Ints = -numbers(self.rounds.hands["adjustment"])
+        for net in (self.verdicts.hands.net, hands.insurance_net, hands.tip_net):
+            win -= np.where(net == NONE, 0, net)
+        np.subtract.at(win, sides.hand, np.where(sides.net == NONE, 0, sides.net))
+        return win
+
+    @cached_property
+    def gaps(self) -> Ints:
+        """For each hand, what the log could not show of any wager on it."""
+        gaps: Ints = self.verdicts.hands.gaps.copy()
+        np.bitwise_or.at(gaps, self.batch.side_bets.hand, self.verdicts.side_bets.gaps)
+        return gaps
+
+    @cached_property
+    def statuses(self) -> pa.Array:
+        heads = self.rounds.heads
+        audited = np.array([posting.audit for posting in self.postings], bool)[self.batch.rounds.rule_set]
+        cases = [numbers(heads["void"].is_valid()), ~audited, self.incomplete, numbers(heads["doubt"].is_valid())]
+        return pa.array(["void", "other-game", "pending", "unchecked", "judged"]).take(np.select(cases, range(4), 4))
+
+    def rejections(self, which: Any) -> list[Rejection]:
+        numbered, found = np.flatnonzero(which), self.verdicts.rounds
+        rejections = []
+        for number, (head, hands) in zip(numbered, self.rounds.take(numbered).to_python(), strict=True):
+            hand = hands[found.flawed_hand[number] - self.rounds.first_hand[number]]
+            rejections.append(Rejection.of(head, hands, hand, explain_flaw(Flaw(found.flaw[number]), hand)))
+        return rejections
+
+
+def judge_rounds(rounds: RoundSet, casino: CasinoFile) -> Judged:
+    heads, hands = rounds.heads, rounds.hands
+    times = Clock(casino.casino).times(heads)
+    postings, rule_set = _postings(heads, times, casino)
+    judged = np.array([posting.audit for posting in postings], bool)[rule_set]
+    judged &= numbers(heads["void"].is_null()) & numbers(heads["doubt"].is_null())
+    rule_sets = [posting.rules for posting in postings]
+    side_bets, side_names = _side_bets(rounds, rule_set, paytable_numbers(rule_sets))
+    batch = Batch(
+        Rounds(rounds.first_hand, rule_set, judged, *_cards(heads["dealer_cards"])),
+        Hands(
+            *(_fixed(numbers(hands[name], NONE if name.endswith("net") else 0)) for name in Hands._fields[:6]),
+            _fixed(numbers(hands["is_payout"], False)),
+            *(_fixed(numbers(hands[name], NONE if name.endswith("net") else 0)) for name in Hands._fields[7:12]),
+            *_cards(hands["cards"]),
+            *_actions(hands["actions"]),
+        ),
+        side_bets,
+        rule_sets,
+    )
+    return Judged(rounds, times, postings, batch, judge(batch), side_names)
+
+
+def _fixed(column: Any) -> Any:
+    """numba compiles anew for each mix of writable and read-only arrays, so make them all one kind."""
+    view = column.view()
+    view.flags.writeable = False
+    return view
+
+
+def _postings(heads: pa.Table, times: Times, casino: CasinoFile) -> tuple[list[Posting], Ints]:
+    tables = heads["table"].combine_chunks().dictionary_encode()
+    postings: list[Posting] = []
+
+    def number_of(posting: Posting) -> int:
+        posting = replace(posting, begins=datetime.min)
+        if posting not in postings:
+            postings.append(posting)
+        return postings.index(posting)
+
+    histories = [casino.postings(table) for table in tables.dictionary.to_pylist()]
+    table_of_round = numbers(tables.indices)
+    rule_set = np.array([number_of(history[0]) for history in histories], np.int64)[table_of_round]
+    for table, history in enumerate(histories):
+        for posting in history[1:]:
+            begun = (table_of_round == table) & (times.steady >= micros(posting.begins))
+            if begun.any():
+                rule_set[begun] = number_of(posting)
+    used, rule_set = np.unique(rule_set, return_inverse=True)
+    return [postings[number] for number in used], rule_set
+
+
+def _cards(column: pa.ChunkedArray) -> tuple[Ints, Any]:
+    """Ranks and suits share no letter, so every rank character starts a card and the next one may be its suit."""
+    at, text = buffers_of(column)
+    ranks = np.flatnonzero(_IS_RANK.take(text))
+    cards = _RANK_OF.take(text.take(ranks)) | _SUIT_OF.take(text.take(ranks + 1, mode="clip"))
+    spaces = numbers(pc.count_substring(column, " "))
+    return offsets_of(spaces + (np.diff(at) > 0)), cards
+
+
+def _actions(column: pa.ChunkedArray) -> tuple[Ints, Any]:
+    distinct = column.combine_chunks().dictionary_encode(null_encoding="encode")
+    encoded = [encode_actions(text) for text in distinct.dictionary.to_pylist()]
+    places, offsets = members(offsets_of(list(map(len, encoded))), numbers(distinct.indices).astype(np.int64))
+    return offsets, np.frombuffer(b"".join(encoded), np.uint8)[places]
+
+
+def _side_bets(rounds: RoundSet, rule_set: Ints, paytables: dict[tuple[int, str], int]) -> tuple[SideBets, list[str]]:
+    rows = np.flatnonzero(numbers(rounds.hands["side_bets"].is_valid()))
+    distinct = rounds.hands["side_bets"].take(rows).combine_chunks().dictionary_encode()
+    parsed = [json.loads(text) for text in distinct.dictionary.to_pylist()]
+    wagers = [(name, bet, NONE if net is None else net) for sides in parsed for name, (bet, net) in sides.items()]
+    which, offsets = members(offsets_of(list(map(len, parsed))), numbers(distinct.indices).astype(np.int64))
+    row = np.repeat(rows, np.diff(offsets))
+    round_, names = rounds.round_of_hand[row], [wagers[place][0] for place in which.tolist()]
+    tables = {(number, side_key(name)): table for (number, name), table in paytables.items()}
+    keys = {name: side_key(name) for name in set(names)}
+    paytable = [
+        tables.get((number, keys[name]), -1) for number, name in zip(rule_set[round_].tolist(), names, strict=True)
+    ]
+    seconds = [
+        encode_cards(card or "?")[0] if card else 0 for card in rounds.hands["second_card"].take(row).to_pylist()
+    ]
+    bets, nets = (np.array([wager[part] for wager in wagers], np.int64)[which] for part in (1, 2))
+    return SideBets(round_, row, np.array(paytable, np.int64), bets, nets, np.array(seconds, np.int64)), names
+
+
+def side_key(name: str) -> str:
+    """A side bet's name in a log matches the casino file's whatever its case and spacing."""
+    return "".join(name.lower().replace("_", " ").replace("-", " ").split())

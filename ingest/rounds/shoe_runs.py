@@ -1,0 +1,94 @@
+"""Lines rounds up into shoes, an unbroken run of one shoe name at a table, and reports what the shoe checks find."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ingest.logs.rows import numbers
+from ingest.logs.times import SECOND
+from ingest.rounds.assembly import codes_of
+from ingest.rounds.findings import Finding
+from ingest.rounds.ids import buffers_of
+from ingest.rounds.judging import Judged
+from ingest.rounds.round_set import PLACE, offsets_of
+from ingest.rules.house_rules import HouseRules
+from ingest.rules.shoes import Dealt, check_shoes, past_cut_sentence, too_many_sentence
+
+SHOE_CODES = ("impossible-card", "past-cut-card")
+LONGEST_SHOE = 6 * 3600 * SECOND  # how far from a round the rest of its shoe is looked for
+# A hole in the log this large could hide a whole shoe, so the same name after it may be a fresh one.
+HOLE_ROUNDS, HOLE_TIME = 3, 3 * 60 * SECOND
+HEAD_COLUMNS = ("round_id", "table", "round", "shoe", "timed", *PLACE)
+
+
+def cards_shown(judged: Judged) -> pa.Array:
+    """Every card of each judged round, once: those betting behind share the seat's."""
+    rounds, hands = judged.batch.rounds, judged.batch.hands
+    counts, cards = np.diff(hands.cards_at), hands.cards
+    opens_seat = np.diff(hands.seat, prepend=-1) != 0
+    opens_seat[rounds.first_hand[:-1]] = True
+    behind = hands.spot != hands.spot[opens_seat][np.cumsum(opens_seat) - 1]
+    if behind.any():
+        counts, cards = np.where(behind, 0, counts), cards[~np.repeat(behind, counts)]
+    players = _blobs(offsets_of(counts)[rounds.first_hand], cards)
+    both = pc.binary_join_element_wise(players, _blobs(rounds.dealer_at, rounds.dealer_cards), b"")
+    return pc.if_else(rounds.judged & ~judged.incomplete, both, b"")
+
+
+def _blobs(offsets: Any, data: Any) -> pa.Array:
+    buffers = [None, pa.py_buffer(offsets.astype(np.int32)), pa.py_buffer(data)]
+    return pa.Array.from_buffers(pa.binary(), len(offsets) - 1, buffers)
+
+
+def shoe_rules(rule_sets: Sequence[HouseRules], of_round: Any) -> dict[str, Any]:
+    values = [
+        (rules.decks, int((rules.penetration or 0) * rules.decks * 52), rules.burn or 0, rules.shuffle == "continuous")
+        for rules in rule_sets
+    ]
+    columns = np.array(values, np.int64).reshape(-1, 4).T
+    return {
+        name: column[of_round] for name, column in zip(("decks", "cut", "burn", "continuous"), columns, strict=True)
+    }
+
+
+def as_dealt(judged: Judged) -> pa.Table:
+    """What `shoe_findings` needs to know of each round."""
+    heads = {name: judged.rounds.heads[name] for name in HEAD_COLUMNS}
+    rules = shoe_rules(judged.batch.rule_sets, judged.batch.rounds.rule_set)
+    return pa.table(heads | rules | {"instant": judged.times.instant, "shown": cards_shown(judged)})
+
+
+def shoe_findings(dealt: pa.Table) -> list[Finding]:
+    if not len(dealt):
+        return []
+    table, shoe, instant = codes_of(dealt["table"]), codes_of(dealt["shoe"]), numbers(dealt["instant"])
+    timed, line = numbers(dealt["timed"]), numbers(dealt["line"])
+    is_number = pc.and_(pc.ascii_is_decimal(dealt["round"]), pc.less(pc.binary_length(dealt["round"]), 18))
+    number = numbers(pc.if_else(is_number, dealt["round"], None).cast(pa.int64()), -1)
+    order = np.lexsort((line, number, np.where(timed, 0, shoe), instant, table))
+    table, shoe, instant, number = table[order], shoe[order], instant[order], number[order]
+    decks, cut, burn, continuous = (numbers(dealt[name])[order] for name in ("decks", "cut", "burn", "continuous"))
+
+    alone = (shoe < 0) | (continuous != 0)
+    step, wait = np.diff(number), np.diff(instant)
+    opens = alone.copy()
+    opens[0] = True
+    opens[1:] |= alone[:-1] | (np.diff(table) != 0) | (np.diff(shoe) != 0) | (np.diff(decks) != 0)
+    opens[1:] |= (wait > LONGEST_SHOE) | (((step > HOLE_ROUNDS) | (step < 0)) & (wait >= HOLE_TIME))
+    shown_at, shown = buffers_of(dealt["shown"].take(order))
+    verdicts = check_shoes(Dealt(opens, decks, cut, burn, shown_at.astype(np.int64), shown.copy()))
+
+    flagged = np.flatnonzero(verdicts.too_many | verdicts.past_cut)
+    found = []
+    for place, head in zip(flagged, dealt.select(HEAD_COLUMNS).take(order[flagged]).to_pylist(), strict=True):
+        name, messages = None if alone[place] else head["shoe"], {}
+        if verdicts.too_many[place]:
+            messages["impossible-card"] = too_many_sentence(verdicts.too_many[place], decks[place], name)
+        if verdicts.past_cut[place]:
+            messages["past-cut-card"] = past_cut_sentence(verdicts.past_cut[place], cut[place], name)
+        for code, message in messages.items():
+            found.append(Finding(int(order[place]), head["round_id"], code, message, *(head[key] for key in PLACE)))
+    return found

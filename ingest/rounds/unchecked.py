@@ -1,0 +1,63 @@
+"""Keeps count of what an audit could not check, so that no findings never passes for all clear."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from ingest.logs.rows import Row, numbers
+from ingest.rounds.judging import Judged
+from ingest.rounds.round_set import PLACE
+from ingest.rules.catalogue import GAPS
+from ingest.rules.house_rules import HouseRules
+
+
+@dataclass
+class Unchecked:
+    """What could not be checked: for each reason, in how many rounds, and where first."""
+
+    reasons: dict[str, Row] = field(default_factory=dict)
+
+    def note(self, reason: str, heads: pa.Table, rounds: Any) -> None:
+        if count := int(np.count_nonzero(rounds)):
+            first = heads.select(PLACE).slice(int(np.argmax(rounds)), 1).to_pylist()[0]
+            self.reasons.setdefault(reason, first | {"rounds": 0})["rounds"] += count
+
+    def add(self, judged: Judged) -> None:
+        rounds, heads, batch = judged.rounds, judged.rounds.heads, judged.batch
+        checked = batch.rounds.judged & ~judged.incomplete
+        seen = int(np.bitwise_or.reduce(judged.gaps, initial=0))
+        for gap, reason in GAPS.items():
+            if seen & gap:
+                self.note(reason, heads, rounds.sum_by_round(judged.gaps & gap) > 0)
+        statuses = judged.statuses.to_numpy(zero_copy_only=False) if not checked.all() else np.array([])
+        self.note("void rounds are counted, and not judged", heads, statuses == "void")
+        self.note(
+            "the table is set to audit = false: its money counts, and nothing is judged",
+            heads,
+            statuses == "other-game",
+        )
+        for doubt in heads["doubt"].drop_null().unique().to_pylist():
+            self.note(doubt, heads, heads["doubt"].to_numpy() == doubt)
+
+        def where_rules(test: Callable[[HouseRules], bool]) -> Any:
+            return checked & np.array([test(rules) for rules in batch.rule_sets], bool)[batch.rounds.rule_set]
+
+        from_shoe, has_shoe = where_rules(lambda rules: rules.shuffle == "shoe"), numbers(heads["shoe"].is_valid())
+        no_order = checked & numbers(heads["sequence"].is_null())
+        no_actions = checked & numbers(rounds.hands["actions"].is_null())[rounds.first_hand[:-1]]
+        no_cut = from_shoe & has_shoe & no_order & where_rules(lambda rules: rules.penetration is None)
+        self.note("no actions column: any legal play that fits the result was accepted", heads, no_actions)
+        self.note("no shoe column: card counts were checked within rounds only", heads, from_shoe & ~has_shoe)
+        self.note("no penetration in the casino file: dealing past the cut card was not checked", heads, no_cut)
+        self.note(
+            "a hand log has no order of play: late bets, dealing order and burns were not checked", heads, no_order
+        )
+
+    def listed(self, file_of: Callable[[int], str]) -> list[Row]:
+        return [
+            {"reason": reason, "rounds": seen["rounds"], "file": file_of(seen["source"]), "line": seen["line"]}
+            for reason, seen in self.reasons.items()
+        ]

@@ -1,0 +1,103 @@
+"""Every finding code, and the words for what could not be judged. docs/findings.md is written from this."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from ingest.rules.batch import Flaw, Gap
+from ingest.rules.money import spell
+
+SEVERITIES = ("low", "medium", "high")
+
+
+class Code(NamedTuple):
+    title: str
+    on: str
+    severity: str
+    when: str
+
+
+# A code never changes its meaning.
+CODES = {
+    "overpaid": Code("Overpaid", "a wager", "high", "The player netted more than was owed."),
+    "underpaid": Code("Underpaid", "a wager", "high", "The player netted less than was owed."),
+    "unexplained-adjustment": Code(
+        "Unexplained adjustment",
+        "a hand",
+        "medium",
+        "Money was put right at the table beyond any mispay of that bettor's.",
+    ),
+    "illegal-hit": Code("Illegal hit", "a hand", "medium", "A card was dealt after the hand was over."),
+    "illegal-double": Code(
+        "Illegal double",
+        "a hand",
+        "medium",
+        "Wrong total, card count or amount, or after a split where that is barred.",
+    ),
+    "illegal-surrender": Code(
+        "Illegal surrender",
+        "a hand",
+        "medium",
+        "Not offered, not on the first two cards of an unsplit hand, or after the hand was over.",
+    ),
+    "illegal-split": Code(
+        "Illegal split", "hand 1", "medium", "No pair, too many hands, against the ace rules, or unequal bets."
+    ),
+    "illegal-insurance": Code(
+        "Illegal insurance",
+        "hand 1",
+        "medium",
+        "No ace up, the wrong amount, or not offered to this hand. Also even money without a blackjack, an ace up "
+        "and a 3:2 table that offers insurance.",
+    ),
+    "bet-outside-limits": Code(
+        "Bet outside limits", "hand 1", "low", "The original bet is under the table minimum or over its maximum."
+    ),
+    "dealer-overdrew": Code("Dealer overdrew", "the round", "high", "The dealer drew after having to stand."),
+    "dealer-stood-early": Code(
+        "Dealer stood early", "the round", "high", "The dealer stopped short while a wager hung on the next card."
+    ),
+    "dealer-needless-draw": Code(
+        "Needless draw", "the round", "low", "The dealer took a third card with no live hand at the table."
+    ),
+    "missed-peek": Code(
+        "Missed peek",
+        "the round",
+        "medium",
+        "A dealer who should peek had blackjack, yet a hand hit, doubled or split.",
+    ),
+    "impossible-card": Code(
+        "Impossible card",
+        "the round",
+        "high",
+        "The first round in which a shoe, or the round itself, has shown more copies of a card than its decks hold.",
+    ),
+    "past-cut-card": Code("Past the cut card", "the round", "medium", "The round began after the cut card was out."),
+}
+
+GAPS = {
+    Gap.UNKNOWN_CARD: "a player's card is logged as ?, so the hand was not checked",
+    Gap.HOLE_CARD: "a wager hung on a dealer's card that the log does not show",
+    Gap.BONUS_CARDS: "a bonus hung on a suit or rank that the log does not show",
+    Gap.SPLIT_RANKS: "the table splits by rank, and the log does not show which ten-value cards were split",
+    Gap.NO_RESULT: "an insurance, tip or side bet has no result in the log",
+    Gap.SIDE_CARDS: "a side bet hung on a card, suit or rank that the log does not show",
+    Gap.NO_PAYTABLE: "a side bet has no paytable in the casino file",
+}
+
+
+def explain_flaw(flaw: Flaw, hand: Mapping[str, Any]) -> str:
+    seat, cards, actions = f"seat {hand['seat']}", hand["cards"] or "", hand["actions"] or ""
+    drawn = actions.count("hit") + actions.count("double")
+    return {
+        Flaw.NO_DEALER_CARD: "dealer_cards is empty",
+        Flaw.TOO_FEW_CARDS: f"{seat} has {f'only the card {cards}' if cards else 'no cards'}; a hand has at least two",
+        Flaw.CARDS_AND_ACTIONS: f"{seat} has {len(cards.split())} cards ({cards}), but its actions "
+        f"({actions or 'none'}) account for {2 + drawn}",
+        Flaw.STAKE_WITHOUT_DOUBLE: f"{seat} has a stake of {spell(hand['stake'] or 0)} on a bet of "
+        f"{spell(hand['bet'])}, but did not double",
+        Flaw.NO_RESULT: f"{seat} has no result: net is empty",
+        Flaw.INSURED_TWICE: f"{seat} has insurance on more than one hand; it belongs on hand 1",
+        Flaw.OTHER_CARDS_BEHIND: f"spot {hand['spot']} bets behind {seat}, but has other cards ({cards})",
+        Flaw.LONE_SPLIT: f"the round is incomplete: {seat} split, but has only one row",
+        Flaw.HAND_MISSING: f"the round is incomplete: {seat} has hand {hand['hand']}, but not every hand up to it",
+    }[flaw]

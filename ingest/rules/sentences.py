@@ -1,0 +1,209 @@
+"""Says what went wrong as a pit boss would, with the likely cause where one fits."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ingest.rules.batch import Ending, Fault
+from ingest.rules.cards import ACE, best_total, is_blackjack, name_of, total_in_words, value_of
+from ingest.rules.house_rules import HouseRules, ratio
+from ingest.rules.money import spell, to_cents
+from ingest.rules.settlement import Owed
+
+
+class SeenDealer(NamedTuple):
+    cards: bytes
+    counted: int
+
+    @property
+    def blackjack(self) -> bool:
+        return len(self.cards) > 1 and is_blackjack(self.cards[0], self.cards[1])
+
+
+class SeenHand(NamedTuple):
+    seat: int
+    spot: int
+    hand: int
+    hands: int  # how many the seat played
+    cards: bytes
+    counted: int
+    ending: Ending
+    bet: int
+    stake: int
+    insurance: int
+
+    @property
+    def who(self) -> str:
+        return f"Seat {self.seat}" if self.spot == 1 else f"Spot {self.spot}, behind seat {self.seat},"
+
+    @property
+    def which(self) -> str:
+        return f"{self.who} hand {self.hand}" if self.hands > 1 else self.who
+
+
+def _named(cards: bytes) -> str:
+    return " ".join(map(name_of, cards))
+
+
+def _total(cards: bytes) -> int:
+    return best_total(sum(map(value_of, cards)), any(value_of(card) == ACE for card in cards))
+
+
+def _paid(net: int) -> str:
+    return f"paid {spell(net)}" if net > 0 else f"{spell(-net)} taken" if net else "pushed"
+
+
+def _due(owed: Owed) -> str:
+    if owed.low != owed.high:
+        return f"owed between {spell(owed.low)} and {spell(owed.high)}, as the dealer stopped short"
+    if owed.low > 0:
+        return f"owed {spell(owed.low)}"
+    return f"should have lost {spell(-owed.low)}" if owed.low else "owed a push"
+
+
+def _against(dealer: SeenDealer) -> str:
+    total = _total(dealer.cards[: dealer.counted])
+    if dealer.blackjack:
+        return "against the dealer's blackjack"
+    return "and the dealer bust" if total > 21 else f"against the dealer's {total}"
+
+
+def _what_happened(hand: SeenHand, dealer: SeenDealer) -> str:
+    cards = hand.cards[: hand.counted]
+    total, doubled = _total(cards), "doubled and " if hand.stake > hand.bet else ""
+    split = ""
+    if hand.hands > 1:
+        split = "split aces and " if value_of(cards[0]) == ACE else "split and "
+    made = {
+        Ending.BLACKJACK: "had blackjack",
+        Ending.BUST: f"{doubled}bust with {total}",
+        Ending.SURRENDER: "surrendered",
+        Ending.EVEN_MONEY: "took even money",
+        Ending.CHARLIE: f"{doubled}made a charlie with {len(cards)} cards",
+        Ending.BONUS: f"made the bonus hand {_named(cards)}",
+    }.get(hand.ending, f"{split}{doubled}{'made' if split or doubled or len(cards) > 2 else 'had'} {total}")
+    against = f" {_against(dealer)}" if hand.ending == Ending.LIVE or dealer.blackjack else ""
+    return f"{hand.which} {made}{against}"
+
+
+def likely_cause(hand: SeenHand, dealer: SeenDealer, net: int, owed: int, rules: HouseRules) -> str | None:
+    cards, bet, stake = hand.cards[: hand.counted], hand.bet, hand.stake
+    wins, stakes = ratio(rules.blackjack_pays)
+    if hand.ending == Ending.BLACKJACK and owed > 0:
+        odds = {bet: "even money", bet * 3 // 2: "3:2", bet * 6 // 5: "6:5", bet * 2: "2:1"}
+        if net in odds:
+            return f"blackjack paid {odds[net]}" + (f" at a {rules.blackjack_pays} table" if net != bet else "")
+    if len(cards) == 2 and hand.hands > 1 and _total(cards) == 21 and net > max(owed, bet):
+        as_blackjack = abs(net * stakes - bet * wins) < to_cents(rules.chip) * stakes or 2 * net == 3 * bet
+        return "split 21 paid as blackjack" if as_blackjack else None
+    if hand.ending == Ending.LIVE and dealer.counted < len(dealer.cards) and not dealer.blackjack:
+        player, drawn_to = _total(cards), _total(dealer.cards)
+        if net == (stake if drawn_to > 21 or player > drawn_to else 0 if player == drawn_to else -stake):
+            return "settled against the dealer's extra card"
+    if stake > bet and abs(owed) == stake and net * stake == owed * bet:
+        return "double paid single" if owed > 0 else "double collected single"
+    if hand.ending == Ending.BONUS and 0 < net < owed:
+        return "bonus not paid"
+    if hand.ending == Ending.SURRENDER and net == -bet:
+        return "surrender collected in full"
+    if owed == 0:
+        return "push collected" if net < 0 else "push paid"
+    if owed < 0 <= net:
+        return "loser paid" if net else "losing bet not collected"
+    if net <= 0 < owed:
+        return "winner collected" if net else "winner not paid"
+    return None
+
+
+def hand_mispaid(hand: SeenHand, dealer: SeenDealer, net: int, owed: Owed, rules: HouseRules) -> str:
+    cause = likely_cause(hand, dealer, net, owed.low, rules) if owed.low == owed.high else None
+    paid = _paid(net) + (" as a blackjack" if cause == "split 21 paid as blackjack" else "")
+    return f"{_what_happened(hand, dealer)}; {paid}, {_due(owed)}." + (f" Likely cause: {cause}." if cause else "")
+
+
+def seat_mispaid(hand: SeenHand, dealer: SeenDealer, net: int, owed: Owed) -> str:
+    one_bet = dealer.blackjack and owed == (-hand.bet, -hand.bet)
+    why = " Only the original bet is lost to a blackjack at this table." if one_bet else ""
+    return f"{hand.who} split to {hand.hands} hands {_against(dealer)}; {_paid(net)} in all, {_due(owed)}.{why}"
+
+
+def insurance_mispaid(hand: SeenHand, dealer: SeenDealer, net: int, owed: Owed) -> str:
+    causes = {hand.insurance: "insurance paid even money", -hand.insurance: "winning insurance collected"}
+    cause = f" Likely cause: {causes[net]}." if dealer.blackjack and net in causes else ""
+    had = "had blackjack" if dealer.blackjack else "had no blackjack" if owed.low == owed.high else "drew no card"
+    return f"{hand.who} insured for {spell(hand.insurance)} and the dealer {had}; {_paid(net)}, {_due(owed)}.{cause}"
+
+
+def tip_mispaid(hand: SeenHand, dealer: SeenDealer, net: int, owed: Owed) -> str:
+    return f"{_what_happened(hand, dealer)}; on the tip bet, {_paid(net)}, {_due(owed)}."
+
+
+def side_bet_mispaid(hand: SeenHand, name: str, bet: int, net: int, owed: int) -> str:
+    result = f"won at {owed // bet} to 1" if owed > 0 else "lost"
+    return f"{hand.who} bet {spell(bet)} on {name}, which {result}; {_paid(net)}, {_due(Owed(owed, owed))}."
+
+
+def hand_faults(faults: int, hand: SeenHand, dealer: SeenDealer, rules: HouseRules) -> Iterator[tuple[str, str]]:
+    """Each code that a hand earned, with its sentence."""
+    kept, extra = hand.cards[: hand.counted], hand.cards[hand.counted :]
+    before, limits = total_in_words(kept[:-1]), f"{rules.min_bet or 'no minimum'} to {rules.max_bet or 'no maximum'}"
+    reasons = {
+        ("illegal-hit", f"{hand.which} was dealt {_named(extra)}"): {
+            Fault.HIT_WHEN_OVER: f"after {_why_over(hand, rules)}, which does not count"
+        },
+        ("illegal-double", f"{hand.which} doubled"): {
+            Fault.DOUBLE_TOTAL: f"on {before}, where only hard totals"
+            + (" may double" if rules.double_on == "hard" else f" of {rules.double_on} may double"),
+            Fault.DOUBLE_CARDS: f"on {len(kept) - 1} cards, where only two may double",
+            Fault.DOUBLE_AMOUNT: f"a bet of {spell(hand.bet)} to {spell(hand.stake)}, not {spell(2 * hand.bet)}",
+            Fault.DOUBLE_AFTER_SPLIT: "after a split, which this table does not allow",
+        },
+        ("illegal-surrender", f"{hand.which} surrendered"): {
+            Fault.SURRENDER_NOT_OFFERED: "at a table that offers no surrender",
+            Fault.SURRENDER_TOO_LATE: "too late: it must be the first decision on an unsplit hand",
+        },
+        ("illegal-split", f"{hand.who} split"): {
+            Fault.SPLIT_NO_PAIR: f"cards that are no pair by {rules.split_by}",
+            Fault.SPLIT_TOO_OFTEN: f"to {hand.hands} hands, where the most is {rules.max_hands}",
+            Fault.SPLIT_ACES: "aces, which this table does not allow",
+            Fault.SPLIT_ACES_AGAIN: "aces a second time, which this table does not allow",
+            Fault.SPLIT_UNEQUAL: "with unequal bets",
+        },
+        ("illegal-insurance", f"{hand.who} took"): {
+            Fault.INSURANCE_NOT_OFFERED: "insurance, which this table "
+            + ("does not offer" if rules.insurance == "none" else "offers only to a blackjack"),
+            Fault.INSURANCE_NO_ACE: f"insurance with {name_of(dealer.cards[0])} up, not an ace",
+            Fault.INSURANCE_AMOUNT: f"insurance of {spell(hand.insurance)}, not half the bet of {spell(hand.bet)}",
+            Fault.EVEN_MONEY: "even money, which needs a blackjack, an ace up and a 3:2 table that offers insurance",
+        },
+        ("bet-outside-limits", f"{hand.who} bet {spell(hand.bet)}"): {
+            Fault.BET_OUTSIDE_LIMITS: f"at a table whose limits are {limits}"
+        },
+    }
+    for (code, opening), clauses in reasons.items():
+        if broken := [clause for fault, clause in clauses.items() if faults & fault]:
+            yield code, f"{opening} {'; and '.join(broken)}."
+
+
+def _why_over(hand: SeenHand, rules: HouseRules) -> str:
+    kept = hand.cards[: hand.counted]
+    if hand.stake > hand.bet:
+        return "the one card that a double gets"
+    if hand.hands > 1 and value_of(kept[0]) == ACE and not rules.hit_split_aces:
+        return "the one card that a split ace gets"
+    endings = {Ending.BUST: "it had bust", Ending.SURRENDER: "it had surrendered", Ending.EVEN_MONEY: "even money"}
+    return endings.get(hand.ending, f"the hand was over at {total_in_words(kept)}")
+
+
+def dealer_faults(faults: int, dealer: SeenDealer) -> Iterator[tuple[str, str]]:
+    kept, extra = dealer.cards[: dealer.counted], dealer.cards[dealer.counted :]
+    held = f"{total_in_words(kept)} ({_named(kept)})"
+    if faults & Fault.OVERDREW:
+        why = " This table stands on soft 17." if held.startswith("soft 17") else ""
+        yield "dealer-overdrew", f"The dealer had to stand on {held}, but drew {_named(extra)}.{why}"
+    if faults & Fault.STOOD_EARLY:
+        why = " This table hits soft 17." if held.startswith("soft 17") else ""
+        yield "dealer-stood-early", f"The dealer stopped at {held} while a wager hung on the next card.{why}"
+    if faults & Fault.NEEDLESS_DRAW:
+        yield "dealer-needless-draw", f"The dealer drew to {held} although no hand was live."
+    if faults & Fault.MISSED_PEEK:
+        yield "missed-peek", f"The dealer had blackjack ({_named(kept)}), yet let a hand hit, double or split."
