@@ -1,0 +1,167 @@
+"""The open database: any thread may read it, and one at a time may add to the record."""
+
+import json
+import threading
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from datetime import UTC, date, datetime
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import pyarrow as pa
+
+from ingest.errors import PitwatchError
+from ingest.logs.rows import Row
+from ingest.warehouse.digests import FIRST_HEAD, TableDigest, head_after
+from ingest.warehouse.formats import connect, first_line
+
+Parameters = Sequence[Any] | Mapping[str, Any]
+Rows = pa.Table | Sequence[Row]
+
+
+def now() -> datetime:
+    """UTC to the second, as it is stored."""
+    return datetime.now(UTC).replace(tzinfo=None, microsecond=0)
+
+
+class Store:
+    """Each thread has its own cursor, so a query made inside a transaction sees what that transaction wrote."""
+
+    def __init__(self, path: Path, create: bool = False) -> None:
+        self.path = path
+        self._connection = connect(path, create)
+        self._thread = threading.local()
+        self._writer = threading.RLock()
+        self._schemas: dict[str, pa.Schema] = {}
+
+    def close(self) -> None:
+        self._connection.close()
+
+    @property
+    def cursor(self) -> duckdb.DuckDBPyConnection:
+        if not hasattr(self._thread, "cursor"):
+            self._thread.cursor = self.new_cursor()
+        cursor: duckdb.DuckDBPyConnection = self._thread.cursor
+        return cursor
+
+    def new_cursor(self) -> duckdb.DuckDBPyConnection:
+        cursor = self._connection.cursor()
+        cursor.execute("USE pit; SET enable_progress_bar = false")
+        return cursor
+
+    def execute(self, sql: str, parameters: Parameters = ()) -> duckdb.DuckDBPyConnection:
+        return self.cursor.execute(sql, parameters)
+
+    def rows(self, sql: str, parameters: Parameters = ()) -> list[Row]:
+        result = self.execute(sql, parameters)
+        names = [column[0] for column in result.description]
+        return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
+
+    def value(self, sql: str, parameters: Parameters = ()) -> Any:
+        """The first row's first column, or None."""
+        found = self.execute(sql, parameters).fetchall()
+        return found[0][0] if found else None
+
+    def arrow(self, sql: str, parameters: Parameters = ()) -> pa.Table:
+        return self.cursor.sql(sql, params=parameters or None).to_arrow_table()
+
+    @contextmanager
+    def lent(self, **tables: pa.Table) -> Iterator[None]:
+        """Let this thread's SQL read Arrow tables by name."""
+        for name, table in tables.items():
+            self.cursor.register(name, table)
+        try:
+            yield
+        finally:
+            for name in tables:
+                with suppress(duckdb.Error):  # a failed transaction refuses even this
+                    self.cursor.unregister(name)
+
+    def shaped(self, table: str, rows: Rows) -> pa.Table:
+        """The rows with exactly the table's columns and types. A column left out is null."""
+        if table not in self._schemas:
+            self._schemas[table] = self.arrow(f"SELECT * FROM {table} LIMIT 0").schema
+        schema = self._schemas[table]
+        if not isinstance(rows, pa.Table):
+            return pa.Table.from_pylist(list(rows), schema)
+        have = set(rows.column_names)
+        columns = [rows[f.name].cast(f.type) if f.name in have else pa.nulls(len(rows), f.type) for f in schema]
+        return pa.Table.from_arrays(columns, schema=schema)
+
+    def insert(self, table: str, rows: Rows) -> None:
+        """For a table outside the hash chain. The record is written with `Change.add`."""
+        shaped = self.shaped(table, rows)
+        if len(shaped):
+            used = [name for name in shaped.column_names if shaped[name].null_count < len(shaped)]
+            with self.lent(incoming=shaped.select(used)):
+                self.execute(f"INSERT INTO {table} BY NAME SELECT * FROM incoming")
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """One view of the data, and all of its writes or none. It waits for no writer, and joins an outer one."""
+        if getattr(self._thread, "begun", False):
+            yield
+            return
+        self.execute("BEGIN")
+        self._thread.begun = True
+        try:
+            yield
+            self.execute("COMMIT")
+        except BaseException as error:
+            with suppress(duckdb.Error):
+                self.execute("ROLLBACK")
+            if isinstance(error, duckdb.IOException | duckdb.FatalException | duckdb.OutOfMemoryException) or (
+                isinstance(error, duckdb.TransactionException) and "Failed to commit" in str(error)
+            ):
+                raise PitwatchError(f"{self.path}: cannot go on: {first_line(error)}") from None
+            raise
+        finally:
+            self._thread.begun = False
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """A transaction with no other writer. Never begin one inside `transaction`, whose view may be stale."""
+        with self._writer, self.transaction():
+            yield
+
+    @contextmanager
+    def change(self, kind: str, who: str, reason: str | None = None) -> Iterator["Change"]:
+        """One link of the hash chain. If nothing is added, there is no link."""
+        with self.writing():
+            last = self.rows("SELECT id, head FROM changes ORDER BY id DESC LIMIT 1") or [{"id": 0, "head": FIRST_HEAD}]
+            change = Change(self, last[0]["id"] + 1, kind, who, reason)
+            yield change
+            if change.digests:
+                link = change.link()
+                self.insert("changes", [link | {"head": head_after(last[0]["head"], link)}])
+
+
+class Change:
+    def __init__(self, store: Store, number: int, kind: str, who: str, reason: str | None) -> None:
+        self.store, self.id, self.kind, self.who, self.reason = store, number, kind, who, reason
+        self.made_at = now()
+        self.digests: dict[str, TableDigest] = defaultdict(TableDigest)
+        self.days: set[date] = set()  # the gaming days that it bears on
+        self.touched: set[tuple[str, date]] = set()  # each table and gaming day whose rounds or ledger it changed
+
+    def touch(self, table_days: Iterable[tuple[str, date]]) -> None:
+        self.touched.update(table_days)
+        self.days.update(day for _, day in self.touched)
+
+    def add(self, table: str, rows: Rows) -> None:
+        """Append to a table that has a `change` column. Its other columns must be flat: a list is stored as JSON."""
+        if len(rows):
+            shaped = self.store.shaped(table, rows)
+            shaped = shaped.set_column(shaped.schema.get_field_index("change"), "change", pa.repeat(self.id, len(rows)))
+            self.digests[table].update(shaped)
+            self.store.insert(table, shaped)
+
+    def link(self) -> Row:
+        return {
+            **{name: getattr(self, name) for name in ("id", "kind", "made_at", "who", "reason")},
+            "first_day": min(self.days, default=None),
+            "last_day": max(self.days, default=None),
+            "digests": json.dumps({table: digest.result() for table, digest in sorted(self.digests.items())}),
+        }

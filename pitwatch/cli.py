@@ -1,0 +1,50 @@
+"""The `pitwatch` command. Each subcommand lives in `commands/`, and loads what it needs only when it runs."""
+
+import os
+import sys
+from importlib import import_module
+from pkgutil import iter_modules
+
+import click
+
+import pitwatch.commands
+from ingest import __version__
+from ingest.errors import PitwatchError
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(module.name for module in iter_modules(pitwatch.commands.__path__))
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        command: click.Command = getattr(import_module(f"pitwatch.commands.{cmd_name}"), cmd_name)
+        return command
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(__version__, prog_name="pitwatch")
+def cli() -> None:
+    """Audit blackjack hand logs: dealer procedure, every payout, and hold.
+
+    New here? `pitwatch demo` shows a simulated casino, and `pitwatch audit LOG` checks a log of your own.
+
+    Exit status: 0 done, 1 something was found or rejected, 2 could not run.
+    """
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        cli(prog_name="pitwatch")
+    except (PitwatchError, OSError) as error:
+        from analytics.exports import visible
+
+        if isinstance(error, OSError) and error.strerror:
+            message = f"{os.fsdecode(error.filename)}: {error.strerror}" if error.filename else error.strerror
+        else:
+            message = str(error)
+        click.echo(f"Error: {visible(message)}", err=True)
+        sys.exit(2)
