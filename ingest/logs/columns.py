@@ -1,4 +1,4 @@
-"""The hand log's columns, and the other names that exports give them."""
+"""The columns of the hand log and of the ledger, and the other names that exports give them."""
 
 import re
 from dataclasses import dataclass, field
@@ -35,11 +35,25 @@ SYNONYMS = {
     "void": "voidreason",
     "currency": "ccy currencycode",
 }
+LEDGER_SYNONYMS = {
+    "table": SYNONYMS["table"],
+    "gaming_day": "gamingdate day date businessday businessdate tradingday tradingdate gameday gamedate",
+    "shift": "shiftname shiftid",
+    "opener": "openers opening openingfloat openinginventory openingbalance openingbank",
+    "closer": "closers closing closingfloat closinginventory closingbalance closingbank",
+    "fills": "fill tablefills totalfills",
+    "credits": "credit tablecredits totalcredits",
+    "drop": "dropamount dropbox",
+    "markers_issued": "markerissued markerissues",
+    "markers_repaid": "markerrepaid markersredeemed markerpayments",
+    "marker_credits": "markercredit markerscredits markerstransferred",
+    "currency": SYNONYMS["currency"],
+}
 SIDE_BET = re.compile(r"side_(?P<name>.+?)(?P<net>_net)?")
 
 
 def is_column(name: str) -> bool:
-    return name in SYNONYMS or SIDE_BET.fullmatch(name) is not None
+    return HAND_LOG.has(name) or LEDGER.has(name)
 
 
 def squeezed(heading: str) -> str:
@@ -58,11 +72,18 @@ class Form:
     layout: str | None = None
     declared: dict[str, str] = field(default_factory=dict)  # a vendor's heading for each of our columns
 
+    @property
+    def kind(self) -> str:
+        return "ledger" if "opener" in self.synonyms else "hand log"
+
     @cached_property
     def _known(self) -> dict[str, tuple[str, int]]:
         known = {word: (name, 1) for name, words in self.synonyms.items() for word in words.split()}
         known |= {squeezed(name): (name, 2) for name in self.synonyms}
         return known | {squeezed(heading): (name, 3) for name, heading in self.declared.items()}
+
+    def has(self, name: str) -> bool:
+        return name in self.synonyms or ("cards" in self.synonyms and SIDE_BET.fullmatch(name) is not None)
 
     def column(self, heading: str) -> tuple[str, int] | None:
         """Our name for a heading, and how strong its claim is."""
@@ -71,7 +92,7 @@ class Form:
         if found := self._known.get(squeezed(heading)):
             return found
         name = re.sub(r"[\s_]+", "_", heading.strip().lower())
-        return (name, 2) if "cards" in self.synonyms and SIDE_BET.fullmatch(name) else None
+        return (name, 2) if self.has(name) else None
 
 
 HAND_LOG = Form(
@@ -79,4 +100,10 @@ HAND_LOG = Form(
     SYNONYMS,
     (("round",), ("seat",), ("bet",), ("cards",), ("dealer_cards",), ("net", "payout")),
     ("cards", "dealer_cards", "time", "void"),
+)
+LEDGER = Form(
+    "ledger",
+    LEDGER_SYNONYMS,
+    (("table",), ("gaming_day",), ("opener",), ("closer",), ("fills",), ("credits",), ("drop",)),
+    ("gaming_day",),
 )

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable
 from datetime import datetime, time
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -21,16 +22,14 @@ _MOMENT = pa.struct(dict.fromkeys(Moment._fields, pa.int64()))
 
 def hand_rows(sheet: Sheet, dialect: Dialect) -> pa.Table:
     amounts, result = dialect.amounts, "net" if "net" in sheet.columns else "payout"
+    needed, optional = partial(read_labels, optional=False), partial(read_labels, optional=True)
     columns: dict[str, Any] = {
-        "table": _read_all(sheet, "table", lambda values: read_labels(values, False), dialect.options.table or ""),
-        "round": _read_all(sheet, "round", lambda values: read_labels(values, False)),
+        "table": sheet.convert_all("table", needed) if "table" in sheet.columns else dialect.options.table or "",
+        "round": sheet.convert_all("round", needed),
         **_times(sheet, dialect),
         **{name: sheet.convert(name, read_position, pa.int8()) for name in ("seat", "spot", "hand")},
-        **{
-            name: _read_all(sheet, name, lambda values: read_labels(values, True))
-            for name in ("dealer", "player", "shoe")
-        },
-        **{name: _read_all(sheet, name, read_cards) for name in ("cards", "dealer_cards")},
+        **{name: sheet.convert_all(name, optional) for name in ("dealer", "player", "shoe")},
+        **{name: sheet.convert_all(name, read_cards) for name in ("cards", "dealer_cards")},
         "actions": sheet.convert("actions", dialect.actions.read, pa.string()),
         "bet": sheet.convert("bet", amounts.wager, pa.int64()),
         "net": sheet.convert(result, amounts.cents if result == "net" else amounts.wager, pa.int64()),
@@ -55,16 +54,6 @@ def hand_rows(sheet: Sheet, dialect: Dialect) -> pa.Table:
         "span": sheet.spans,
     }
     return _with_problems(rows_of(len(sheet.lines), columns), sheet.problems)
-
-
-def _read_all(
-    sheet: Sheet, name: str, read: Callable[[pa.Array], tuple[pa.Array, dict[int, str]]], default: str | None = None
-) -> Any:
-    if name not in sheet.columns:
-        return default
-    values, causes = read(sheet.columns[name].dictionary)
-    sheet.blame_values(name, causes)
-    return values.take(sheet.columns[name].indices)
 
 
 def _optional(sheet: Sheet, name: str, read: Callable[[str], int | None]) -> pa.Array:

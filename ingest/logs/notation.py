@@ -42,6 +42,11 @@ def is_empty(text: str) -> bool:
     return len(text) <= 4 and text.lower() in _EMPTY
 
 
+def is_dash(text: str) -> bool:
+    """How accounting formats show zero."""
+    return text in ("-", "\u2013", "\u2014")
+
+
 def read_labels(values: pa.Array, optional: bool) -> tuple[pa.Array, dict[int, str]]:
     """Names and ids stay as written, less the spaces round them. Also the cause of each bad one, by place."""
     values = pc.utf8_trim_whitespace(values)

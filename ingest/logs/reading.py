@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
+from itertools import chain, islice
 
 import numpy as np
 import pyarrow as pa
@@ -10,15 +11,16 @@ import pyarrow as pa
 from ingest.casino_file import CasinoFile, Layout
 from ingest.errors import PitwatchError
 from ingest.logs.amounts import Currency
-from ingest.logs.columns import HAND_LOG, Form
+from ingest.logs.columns import HAND_LOG, LEDGER, Form
 from ingest.logs.delimited import DelimitedReader
 from ingest.logs.dialect import Dialect, Options
 from ingest.logs.fifty_million import FIFTY_MILLION, as_hand_log
 from ingest.logs.grid import Grid
 from ingest.logs.hand_log import hand_rows
+from ingest.logs.ledger import ledger_rows
 from ingest.logs.limits import MAX_BAD_ROWS
-from ingest.logs.records import grids_of, read_records
-from ingest.logs.rows import replaced
+from ingest.logs.records import grids_of, is_event_log, is_json, read_records
+from ingest.logs.rows import Row, replaced
 from ingest.logs.sheets import Sheet, SheetReader, Tally, header_score
 from ingest.logs.sources import Source
 from ingest.logs.text import opening_text
@@ -33,13 +35,28 @@ class LogReader:
         self.source, self.casino, self.options, self.currency, self.storing = source, casino, options, currency, storing
         self.tally = Tally()
         self.forms = _forms(casino, options.layout)
+        self._unread: Iterator[Sheet] = iter(())
         self._delimited: DelimitedReader | None = None
         self._dialects: dict[str | None, Dialect] = {}
+
+    @cached_property
+    def kind(self) -> str:
+        """Told by content: "hand log", "event log" or "ledger". What is read to tell it is not read again."""
+        magic = self.source.head(4)
+        if magic not in (*_WORKBOOKS, b"PAR1") and is_event_log(opening_text(self.source)):
+            return "event log"
+        sheets = self._sheets(self.tally)
+        self._unread = chain(list(islice(sheets, 1)), sheets)
+        return self.tally.kind or "hand log"
+
+    def ledger_rows(self) -> Iterator[Row]:
+        for sheet in self._records("ledger"):
+            yield from ledger_rows(sheet, self._dialect(sheet.form))
 
     def rows(self, number: int, progress: Progress) -> Iterator[pa.Table]:
         """`number` marks each row as this file's."""
         good = bad = 0
-        for sheet in self._sheets(self.tally):
+        for sheet in self._records("hand log"):
             self._check_place_and_time(sheet)
             sheet = as_hand_log(sheet) if sheet.form is FIFTY_MILLION else sheet
             self.tally.columns.update(sheet.columns)
@@ -53,6 +70,11 @@ class LogReader:
                 )
             progress(f"Reading {self.source.name}", self.source.read_so_far[0], self.source.size)
             yield replaced(rows, source=np.full(len(rows), number, np.int32))
+
+    def _records(self, kind: str) -> Iterator[Sheet]:
+        if self.kind != kind:
+            raise PitwatchError(f"{self.source.name}: is a {self.kind}, not a {kind}")
+        return self._unread
 
     def _sheets(self, tally: Tally) -> Iterator[Sheet]:
         return SheetReader(self.source.name, self.forms, tally).read(self._grids())
@@ -70,7 +92,7 @@ class LogReader:
 
             return read_parquet(self.source)
         opening = opening_text(self.source)
-        if opening.lstrip().startswith("{") or "".join(opening[:200].split()).startswith(("[{", "[]", "[[")):
+        if is_json(opening):
             return grids_of(read_records(self.source, opening))
         self._delimited = DelimitedReader(self.source, partial(header_score, self.forms))
         return iter(self._delimited)
@@ -108,10 +130,18 @@ def _forms(casino: CasinoFile, chosen: str | None) -> list[Form]:
     """The headers to look for. Of two that fit equally well the first is taken, so a vendor's own come first."""
     if chosen and chosen not in casino.layouts:
         raise PitwatchError(f"the casino file has no layout {chosen!r}; it has {', '.join(casino.layouts) or 'none'}")
-    vendors = {name: replace(HAND_LOG, layout=name, declared=layout.columns) for name, layout in casino.layouts.items()}
+    layouts = {chosen: casino.layouts[chosen]} if chosen else casino.layouts
+    vendors = [
+        replace(form, layout=name, declared=layout.columns)
+        for name, layout in layouts.items()
+        for form in (HAND_LOG, LEDGER)
+        if all(map(form.has, layout.columns))
+    ]
+    if chosen and not vendors:
+        raise PitwatchError(f"the layout {chosen!r} mixes a hand log's columns with a ledger's; give each its own")
     if chosen:
-        return [vendors[chosen]]
+        return vendors
     # A layout that renames no column cannot be told by its header: it applies if it is the only such one.
-    plain = [form for form in vendors.values() if not form.declared]
-    renaming = sorted((form for form in vendors.values() if form.declared), key=lambda form: -len(form.declared))
-    return [*renaming, plain[0] if len(plain) == 1 else HAND_LOG, FIFTY_MILLION]
+    plain = [form for form in vendors if not form.declared]
+    renaming = sorted((form for form in vendors if form.declared), key=lambda form: -len(form.declared))
+    return [*renaming, *(plain if len(plain) == 2 else [HAND_LOG, LEDGER]), FIFTY_MILLION]

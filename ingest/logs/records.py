@@ -36,6 +36,15 @@ def _no_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 _DECODER = json.JSONDecoder(parse_float=Decimal, parse_constant=str, object_pairs_hook=_no_repeats)
 
 
+def is_json(opening: str) -> bool:
+    return opening.lstrip().startswith("{") or "".join(opening[:200].split()).startswith(("[{", "[]", "[["))
+
+
+def is_event_log(opening: str) -> bool:
+    """Told by its keys, so that a damaged first line does not hide it."""
+    return bool(re.search(r'"event"\s*:', opening, re.IGNORECASE)) and not re.search(r'(?i)cards"\s*:', opening)
+
+
 def read_records(source: Source, opening: str) -> Iterator[Record]:
     first, _, rest = opening.strip().partition("\n")
     one_to_a_line = first.startswith("{") and first.rstrip().endswith("}") and rest.lstrip().startswith("{")

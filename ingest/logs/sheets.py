@@ -30,6 +30,7 @@ class Tally:
     ignored_columns: dict[str, None] = field(default_factory=dict)
     columns: set[str] = field(default_factory=set)
     notes: list[str] = field(default_factory=list)
+    kind: str | None = None  # of the first header: "hand log" or "ledger"
 
 
 @dataclass
@@ -57,6 +58,14 @@ class Sheet:
                 causes[place] = str(error)
         self.blame_values(name, causes)
         return pa.array(values, kind).take(column.indices)
+
+    def convert_all(self, name: str, read: Callable[[pa.Array], tuple[pa.Array, dict[int, str]]]) -> pa.Array:
+        """Read a column's distinct cells as texts in one step. `read` also gives the cause of each bad one."""
+        if name not in self.columns:
+            return pa.nulls(len(self.lines), pa.string())
+        values, causes = read(self.columns[name].dictionary)
+        self.blame_values(name, causes)
+        return values.take(self.columns[name].indices)
 
     def blame_values(self, name: str, causes: dict[int, str]) -> None:
         """`causes` goes by place in the column's dictionary."""
@@ -97,13 +106,14 @@ class SheetReader:
         self.worksheet: str | None = None
         self.found_any = False
         self.titles = 0
+        self.noted = False  # the notes say why this worksheet was not read
         self.passed_over: PitwatchError | None = None  # why a worksheet was not read
 
     def read(self, grids: Iterable[Grid]) -> Iterator[Sheet]:
         for grid in grids:
             if grid.sheet is not None:
                 self._leave_worksheet()
-                self.header, self.worksheet, self.titles = None, grid.sheet, 0
+                self.header, self.worksheet, self.titles, self.noted = None, grid.sheet, 0, False
             self.tally.lines += int(grid.spans.sum())
             self.tally.skipped += int(grid.spans.sum())  # less each record's, below
             filled = [_filled(column) for column in grid.columns]
@@ -121,7 +131,7 @@ class SheetReader:
             raise self.passed_over or self._no_header()
 
     def _leave_worksheet(self) -> None:
-        if self.worksheet is not None and not self.header and self.titles:
+        if self.worksheet is not None and not self.header and self.titles and not self.noted:
             self.tally.notes.append(f"Sheet {self.worksheet!r} has no log header and was not read.")
 
     def _no_header(self) -> PitwatchError:
@@ -162,6 +172,15 @@ class SheetReader:
             self.passed_over, self.titles = error, self.titles + 1  # perhaps a title, or a summary sheet
             if len(missing) < 3 and self.worksheet is None:
                 raise error
+            return
+        self.tally.kind = self.tally.kind or form.kind
+        if form.kind != self.tally.kind:
+            if self.worksheet is None or self.header:
+                raise PitwatchError(f"{where}: a {form.kind} follows a {self.tally.kind}; give each a file of its own")
+            self.tally.notes.append(
+                f"Sheet {self.worksheet!r} is a {form.kind} and was not read; name it with --sheet."
+            )
+            self.noted = True
             return
         claims: dict[str, tuple[int, int]] = {}
         for place, cell in enumerate(cells):
