@@ -12,20 +12,14 @@ from typing import Any, TypeVar, cast
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-_unregistered: list[tuple[Callable[..., Any], str]] = []
+_unregistered: list[Callable[..., Any]] = []
 _kernels: dict[Callable[..., Any], Callable[..., Any]] = {}
 _lock = threading.Lock()
 
 
 def jitable(function: F) -> F:
-    """Mark a function as callable from compiled code. It must not allocate: its caller passes in every array."""
-    _unregistered.append((function, "never"))
-    return function
-
-
-def jitable_slice(function: F) -> F:
-    """`jitable` for a function that returns a slice, which numba allows only if it is written into its callers."""
-    _unregistered.append((function, "always"))
+    """Mark a function as callable from compiled code. It neither makes nor returns an array."""
+    _unregistered.append(function)
     return function
 
 
@@ -47,8 +41,7 @@ def _compile(kernel: Callable[..., Any]) -> Callable[..., Any]:
 
     # Without reference counting (_nrt), passing arrays between small functions is free.
     while _unregistered:
-        function, inline = _unregistered.pop()
-        register_jitable(_nrt=False, error_model="numpy", forceinline=True, inline=inline)(function)
+        register_jitable(_nrt=False, error_model="numpy", forceinline=True)(_unregistered.pop())
     sources = _digest_of_package(kernel)
 
     def entry(*arguments: Any) -> Any:

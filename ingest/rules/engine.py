@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ingest.compiled import compile_kernel, is_compiled, jitable, jitable_slice
+from ingest.compiled import compile_kernel, is_compiled, jitable
 from ingest.rules.batch import (
     NONE,
     Batch,
@@ -23,7 +23,7 @@ from ingest.rules.batch import (
 from ingest.rules.cards import Cards
 from ingest.rules.replay import Dealer, replay_dealer
 from ingest.rules.rulebook import PAYTABLE_WIDTH, Rulebook, Rules, write_rulebook
-from ingest.rules.seats import before_row, cards_of, first_card, judge_split, spot_at, spot_flaw
+from ingest.rules.seats import before_row, first_card, judge_split, span, spot_at, spot_flaw
 from ingest.rules.side_bets import odds_won
 from ingest.rules.wagers import Table, judge_spot, leave_results_where_logged, record_unjudged
 
@@ -79,7 +79,7 @@ def judge_rounds(
 ) -> None:
     for number in range(len(rounds.judged)):
         first, end = rounds.first_hand[number], rounds.first_hand[number + 1]
-        cards = dealer_cards(rounds, number)
+        cards = rounds.dealer_cards[span(rounds.dealer_at, number)]
         flaw, row = find_flaw(hands, first, end, cards) if rounds.judged[number] else (Flaw.SOUND, first)
         of_rounds.flaw[number], of_rounds.flawed_hand[number] = flaw.value, row
         if rounds.judged[number] and flaw == Flaw.SOUND:
@@ -99,12 +99,6 @@ def judge_rounds(
         number = sides.round[side]
         if rounds.judged[number] and of_rounds.flaw[number] == Flaw.SOUND:
             of_sides.owed[side], of_sides.gaps[side] = settle_side_bet(sides, side, rounds, hands, book)
-
-
-@jitable_slice
-def dealer_cards(rounds: Rounds, number: int) -> Cards:
-    cards: Cards = rounds.dealer_cards[rounds.dealer_at[number] : rounds.dealer_at[number + 1]]
-    return cards
 
 
 @jitable
@@ -168,7 +162,7 @@ def settle_side_bet(sides: SideBets, side: int, rounds: Rounds, hands: Hands, bo
     if sides.net[side] == NONE:
         return NONE, Gap.NO_RESULT.value
     game, pays = book.side_games[paytable], book.side_pays[paytable * PAYTABLE_WIDTH : (paytable + 1) * PAYTABLE_WIDTH]
-    dealer = replay_dealer(dealer_cards(rounds, number), book.rules[rounds.rule_set[number]])
+    dealer = replay_dealer(rounds.dealer_cards[span(rounds.dealer_at, number)], book.rules[rounds.rule_set[number]])
     spot, end = before_row(rounds.first_hand[number]), rounds.first_hand[number + 1]
     while spot.end <= sides.hand[side]:
         spot = spot_at(hands, spot.end, end, spot)
@@ -176,7 +170,7 @@ def settle_side_bet(sides: SideBets, side: int, rounds: Rounds, hands: Hands, bo
     # After a split, the seat's second card starts one of the later hands. All of them must give one answer.
     seated, odds = spot.seated_first, NONE
     for row in range(min(seated + 1, spot.seated_end - 1), spot.seated_end):
-        second = sides.second_card[side] or cards_of(hands, row)[1 if row == seated else 0]
+        second = sides.second_card[side] or hands.cards[hands.cards_at[row] + (row == seated)]
         for blackjack in (dealer.blackjack, dealer.may_have_blackjack):
             these = odds_won(game, pays, first_card(hands, seated), second, dealer.up, blackjack)
             if these == NONE or (odds != NONE and these != odds):

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from ingest.compiled import jitable, jitable_slice
-from ingest.rules.batch import NONE, Fault, Flaw, Gap, Hands
-from ingest.rules.cards import ACE, UNKNOWN, Action, Cards, rank_is_known, rank_of, value_of
+from ingest.compiled import jitable
+from ingest.rules.batch import NONE, Column, Fault, Flaw, Gap, Hands
+from ingest.rules.cards import ACE, UNKNOWN, Action, rank_is_known, rank_of, value_of
 from ingest.rules.rulebook import Rules
 
 
@@ -40,10 +40,10 @@ def seated_row(hands: Hands, row: int, spot: Spot) -> int:
     return spot.seated_first + int(hands.hand[row]) - 1
 
 
-@jitable_slice
-def cards_of(hands: Hands, row: int) -> Cards:
-    cards: Cards = hands.cards[hands.cards_at[row] : hands.cards_at[row + 1]]
-    return cards
+@jitable
+def span(starts: Column, row: int) -> slice:
+    """Where a row's cards or actions lie."""
+    return slice(starts[row], starts[row + 1])
 
 
 @jitable
@@ -78,7 +78,7 @@ def behind_flaw(hands: Hands, row: int, spot: Spot) -> Flaw:
     seated = seated_row(hands, row, spot)
     if seated >= spot.seated_end:
         return Flaw.HAND_MISSING
-    own, shared = cards_of(hands, row), cards_of(hands, seated)
+    own, shared = hands.cards[span(hands.cards_at, row)], hands.cards[span(hands.cards_at, seated)]
     same = len(own) == 0 or len(own) == len(shared)
     for place in range(len(own)):
         same = same and own[place] == shared[place]

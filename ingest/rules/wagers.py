@@ -7,7 +7,7 @@ from ingest.rules.batch import NONE, Ending, Fault, Gap, Hands, HandVerdicts
 from ingest.rules.cards import Action, could_be_blackjack
 from ingest.rules.replay import BONUS_IN_DOUBT, Dealer, Hand, Play, actions_are_logged, best_bonus, replay_hand
 from ingest.rules.rulebook import Rulebook, Rules
-from ingest.rules.seats import Spot, cards_of, seated_row
+from ingest.rules.seats import Spot, seated_row, span
 from ingest.rules.settlement import (
     Owed,
     Wager,
@@ -32,9 +32,9 @@ class Table(NamedTuple):
 @jitable
 def hand_at(hands: Hands, row: int, spot: Spot) -> Hand:
     seated = seated_row(hands, row, spot)
-    actions = hands.actions[hands.actions_at[seated] : hands.actions_at[seated + 1]]
+    actions = hands.actions[span(hands.actions_at, seated)]
     is_split = spot.seated_end - spot.seated_first > 1
-    return Hand(cards_of(hands, seated), actions, is_split, hands.bet[row], hands.stake[row])
+    return Hand(hands.cards[span(hands.cards_at, seated)], actions, is_split, hands.bet[row], hands.stake[row])
 
 
 @jitable
@@ -64,7 +64,8 @@ def settle_hand(
 
     wager = Wager(hand.bet, stake, hands.promo[row], wins, stakes, hand.is_split, row == spot.first)
     out.owed_low[row], out.owed_high[row] = settle(wager, play, dealer, rules)
-    if tip := hands.tip[row]:
+    tip = hands.tip[row]
+    if tip:
         low, high = settle(Wager(tip, tip, 0, wins, stakes, hand.is_split, True), play, dealer, rules)
         if row != spot.first and dealer.blackjack and blackjack_takes_one_bet(dealer, rules):
             high = 0  # returned if it came with the split, lost if it was the original tip; the log cannot say
