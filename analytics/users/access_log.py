@@ -1,0 +1,42 @@
+"""The record of logins, exports and changes."""
+
+from datetime import date
+
+from analytics.casino import Casino
+from ingest.logs.rows import Row
+from ingest.warehouse.store import now
+
+COLUMNS = ("time", "who", "action", "detail", "address")
+MAX_DETAIL = 1_000
+
+# What was added to the hash chain is listed too, so the record is whole whether a page or a command made the change.
+_ENTRIES = """
+    FROM (SELECT id, time, who, action, detail, address FROM access_log
+          UNION ALL
+          SELECT -1 / id, made_at, who, 'change', concat_ws(': ', kind, reason), NULL FROM changes)
+    WHERE ($who::TEXT IS NULL OR lower(who) = lower($who)) AND ($action::TEXT IS NULL OR action = $action)
+      AND ($first::DATE IS NULL OR time::DATE >= $first) AND ($last::DATE IS NULL OR time::DATE <= $last)
+"""
+
+
+def record(casino: Casino, who: str, action: str, detail: str | None = None, address: str | None = None) -> None:
+    with casino.store.transaction():
+        casino.store.execute(
+            "INSERT INTO access_log (time, who, action, detail, address) VALUES (?, ?, ?, ?, ?)",
+            [now(), who, action, detail and detail[:MAX_DETAIL], address],
+        )
+
+
+def access_log(
+    casino: Casino,
+    who: str | None = None,
+    action: str | None = None,
+    first_day: date | None = None,
+    last_day: date | None = None,
+    limit: int | None = None,
+) -> list[Row]:
+    """Newest first. Days and times are UTC."""
+    return casino.store.rows(
+        f"SELECT {', '.join(COLUMNS)} {_ENTRIES} ORDER BY time DESC, id DESC LIMIT $limit",
+        {"who": who, "action": action, "first": first_day, "last": last_day, "limit": limit},
+    )

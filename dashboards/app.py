@@ -1,0 +1,39 @@
+"""Puts the dashboard together around one open casino."""
+
+import hashlib
+import os
+import secrets
+from importlib import import_module
+from pkgutil import iter_modules
+
+from flask import Flask
+
+from analytics.casino import Casino
+from dashboards import access, errors, kit, views, visitors
+from dashboards.guessing import Guesses
+from dashboards.headers import Cookies, add_safe_headers
+from dashboards.settings import MEGABYTE, Settings
+
+
+def create_app(casino: Casino, settings: Settings | None = None) -> Flask:
+    settings = settings or Settings()
+    app = Flask("dashboards")
+    app.extensions.update(casino=casino, settings=settings, guesses=Guesses())
+    # Browsers share cookies between the ports of a host, so the demo's must not replace the real service's.
+    database = hashlib.sha256(os.fsencode(casino.store.path.resolve())).hexdigest()[:8]
+    app.config.update(
+        SECRET_KEY=secrets.token_bytes(32),
+        SESSION_COOKIE_NAME=f"pitwatch-{database}",
+        SESSION_COOKIE_SAMESITE="Lax",
+        MAX_CONTENT_LENGTH=MEGABYTE,
+    )
+    app.session_interface = Cookies()
+    app.after_request(add_safe_headers)
+    visitors.register(app, settings.session_hours)
+    access.register(app)
+    errors.register(app)
+    kit.register(app)
+    for module in iter_modules(views.__path__):
+        if blueprint := getattr(import_module(f"{views.__name__}.{module.name}"), "blueprint", None):
+            app.register_blueprint(blueprint)
+    return app

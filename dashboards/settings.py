@@ -1,0 +1,31 @@
+"""How the service was told to run."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from flask import current_app
+
+if TYPE_CHECKING:
+    from analytics.casino import Casino
+
+MEGABYTE = 2**20
+
+
+@dataclass(frozen=True)
+class Settings:
+    host: str = "127.0.0.1"
+    port: int = 8050
+    allowed_hosts: tuple[str, ...] = ()
+    trusted_proxy: str | None = None
+    max_upload_mb: int = 512
+    session_hours: float = 12
+
+
+def settings() -> Settings:
+    found: Settings = current_app.extensions["settings"]
+    return found
+
+
+def served_casino() -> "Casino":
+    found: Casino = current_app.extensions["casino"]
+    return found

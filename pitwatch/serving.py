@@ -1,0 +1,57 @@
+"""What `serve` and `demo` share: their flags, and running the dashboard until it is told to stop."""
+
+import shlex
+import signal
+import time
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from ingest.errors import PitwatchError
+from pitwatch.flags import DEFAULT_DB
+
+if TYPE_CHECKING:
+    from analytics.casino import Casino
+    from dashboards.settings import Settings
+
+host_flag = click.option(
+    "--host", default="127.0.0.1", show_default=True, help="The address to listen on. Any but loopback needs a user."
+)
+port_flag = click.option(
+    "--port", type=click.IntRange(0, 65535), default=8050, show_default=True, help="0 takes any free port."
+)
+
+
+def run_dashboard(
+    db: Path, service: Callable[[], AbstractContextManager["Casino"]], settings: "Settings", hints: Sequence[str] = ()
+) -> None:
+    from dashboards.app import create_app
+    from dashboards.server import is_exposed, listen, serving
+    from pitwatch.terminal import say
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt):
+        if is_exposed(settings):
+            _require_a_user(db)
+        with listen(settings) as listener, service() as casino, serving(create_app(casino, settings), listener) as url:
+            say(f"Pitwatch is serving at {url}", bold=True)
+            for hint in hints:
+                say(hint.replace("{url}", url))
+            say("Press Ctrl-C to stop.")
+            while True:
+                time.sleep(3600)
+
+
+def _require_a_user(db: Path) -> None:
+    from analytics.users.accounts import has_users
+    from pitwatch.handover import ask
+
+    if not (db.exists() and ask(db, has_users)):
+        where = "" if str(db) == DEFAULT_DB else f" --db {shlex.quote(str(db))}"
+        raise PitwatchError(
+            "with no users, Pitwatch serves only this machine, on a loopback address. "
+            f"To serve others, first add a user: pitwatch users add NAME --role admin{where}"
+        )

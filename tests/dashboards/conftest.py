@@ -1,0 +1,116 @@
+"""The dashboard on the sample data: as a test client, as a real server, and in a real browser."""
+
+import os
+import re
+import shutil
+from contextlib import ExitStack
+from urllib.parse import urlsplit
+
+import pytest
+from flask.testing import FlaskClient
+
+from analytics.users import accounts
+from dashboards.app import create_app
+from dashboards.server import listen, serving
+from dashboards.settings import Settings
+
+PASSWORD = "a long enough password"
+
+
+class Client(FlaskClient):
+    def submit(self, url, data=None, **more):
+        """Post a form as a browser would, with its CSRF token."""
+        return self.post(url, data={"csrf_token": self.csrf_token(), **(data or {})}, **more)
+
+    def csrf_token(self):
+        page = self.get("/imports", follow_redirects=True).text
+        return re.search(r'name="csrf_token" value="([^"]+)"', page)[1]
+
+    def log_in(self, name, password=PASSWORD, **more):
+        return self.submit("/login", {"name": name, "password": password}, **more)
+
+
+@pytest.fixture(autouse=True)
+def quick_hashing(monkeypatch):
+    monkeypatch.setattr(accounts, "HASHING", "scrypt:256:8:1")
+
+
+@pytest.fixture
+def app_on():
+    """app_on(casino, **settings) makes the app."""
+
+    def make(casino, **settings):
+        app = create_app(casino, Settings(port=0, **settings))
+        app.testing, app.test_client_class = True, Client
+        return app
+
+    return make
+
+
+@pytest.fixture
+def app(app_on, demo):
+    return app_on(demo)
+
+
+@pytest.fixture
+def client(app):
+    return app.test_client()
+
+
+@pytest.fixture
+def user():
+    """user(app, "reviewer") adds a user named after the role, and gives a client that is logged in."""
+
+    def add(app, role, name=None):
+        accounts.add_user(app.extensions["casino"], name or role, role, PASSWORD, "test")
+        client = app.test_client()
+        assert client.log_in(name or role).status_code == 303
+        return client
+
+    return add
+
+
+@pytest.fixture
+def serve():
+    """serve(app) starts a real server, and gives its address. Ask for it after the casino, so that it stops first."""
+    with ExitStack() as stack:
+        yield lambda app: stack.enter_context(serving(app, listen(app.extensions["settings"])))
+
+
+@pytest.fixture
+def served(app, serve):
+    return serve(app)
+
+
+@pytest.fixture(scope="package")
+def browser():
+    from playwright.sync_api import Error, sync_playwright
+
+    names = (os.environ.get("PITWATCH_BROWSER", "chromium"), "chromium-browser", "google-chrome")
+    with sync_playwright() as playwright:
+        try:
+            chromium = playwright.chromium.launch(executable_path=next(filter(None, map(shutil.which, names)), None))
+        except Error as error:
+            give_up = pytest.fail if os.environ.get("PITWATCH_REQUIRE_BROWSER") else pytest.skip
+            give_up(f"no Chromium: install it, or name one in PITWATCH_BROWSER ({error.message.splitlines()[0]})")
+        yield chromium
+        chromium.close()
+
+
+@pytest.fixture
+def page(browser):
+    """The test fails on a console error or a request to another host. `page.problems` lists them so far."""
+    context = browser.new_context(viewport={"width": 1280, "height": 900})
+    page = context.new_page()
+    page.problems = problems = []
+
+    def watch(request):
+        if request.url.startswith(("http", "ws")) and urlsplit(request.url).hostname != "127.0.0.1":
+            problems.append(f"request to {request.url}")
+
+    page.on("request", watch)
+    page.on("pageerror", lambda error: problems.append(str(error)))
+    page.on("console", lambda message: message.type == "error" and problems.append(message.text))
+    yield page
+    context.close()
+    assert not problems
