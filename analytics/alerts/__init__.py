@@ -1,0 +1,1 @@
+"""Detectors, and the queue of alerts that they feed."""

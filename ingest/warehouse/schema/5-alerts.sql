@@ -1,0 +1,81 @@
+-- What happened to each alert. A row also holds the state that it left the alert in.
+CREATE TABLE alert_history (
+    change BIGINT NOT NULL,
+    alert_id TEXT NOT NULL,
+    action TEXT NOT NULL,  -- `decided` by a person; raised, reopened, lapsed or returned by the evidence
+    status TEXT NOT NULL,
+    assignee TEXT,
+    recovered BIGINT,
+    note TEXT  -- the person's note or reason; or else what the alert then said
+);
+
+-- Each alert as its detector last saw it. One whose evidence has gone keeps its row, and no longer `stands`.
+CREATE TABLE alert_records (
+    id TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    test TEXT NOT NULL,  -- which of the kind's tests raised it
+    subject TEXT NOT NULL,  -- what that test looks at in one go
+    severity TEXT NOT NULL,
+    "table" TEXT,
+    dealer TEXT,
+    player TEXT,
+    seat TINYINT,  -- of an unrated player
+    tables TEXT[] NOT NULL,
+    pits TEXT[] NOT NULL,
+    shifts TEXT[] NOT NULL,  -- empty if it is about no shift in particular
+    first_day DATE NOT NULL,
+    last_day DATE NOT NULL,
+    amount BIGINT,
+    title TEXT NOT NULL,
+    message TEXT NOT NULL,
+    chance DOUBLE,
+    marks TEXT[] NOT NULL,  -- a name for each piece of evidence; a new one reopens a closed alert
+    evidence TEXT NOT NULL,  -- JSON
+    stands BOOLEAN NOT NULL,
+    raised_at TIMESTAMP NOT NULL,
+    updated_at TIMESTAMP NOT NULL
+);
+
+CREATE TABLE absorbed_findings (
+    record BIGINT NOT NULL,
+    alert_id TEXT NOT NULL,
+    "table" TEXT NOT NULL,
+    gaming_day DATE NOT NULL
+);
+
+CREATE TABLE alert_outbox (
+    delivery TEXT NOT NULL,
+    body TEXT NOT NULL,  -- JSON
+    queued_at TIMESTAMP NOT NULL,
+    attempts INTEGER NOT NULL,
+    due_at TIMESTAMP,  -- null once delivered or given up
+    delivered_at TIMESTAMP,
+    error TEXT
+);
+
+CREATE VIEW alert_states AS
+SELECT alert_id, status, assignee, recovered, change FROM alert_history WHERE action <> 'raised'
+QUALIFY change = max(change) OVER (PARTITION BY alert_id);
+
+CREATE VIEW now_alerts AS
+SELECT a.*, coalesce(s.status, 'open') AS status, s.assignee, s.recovered
+FROM alert_records a LEFT JOIN alert_states s ON s.alert_id = a.id;
+
+-- Each finding with the alert that holds it: a wrong-rules alert if `absorbed`, or else its mispay or procedure group.
+CREATE VIEW alerted_findings AS
+SELECT f.*, a.record IS NOT NULL AS absorbed,
+       coalesce(a.alert_id, left(md5(concat_ws(chr(31), f.code, f.gaming_day, f."table", f.dealer)), 12)) AS alert_id
+FROM now_findings f LEFT JOIN absorbed_findings a USING (record);
+
+CREATE VIEW reviewed_findings AS
+SELECT f.*, coalesce(s.status, 'open') AS review, d.who AS reviewed_by, d.made_at AS reviewed_at, d.note AS review_note
+FROM alerted_findings f
+LEFT JOIN alert_states s USING (alert_id)
+LEFT JOIN (
+    SELECT alert_id, status, who, made_at, note
+    FROM (SELECT *, lag(status, 1, 'open') OVER (PARTITION BY alert_id ORDER BY change) AS was
+          FROM alert_history WHERE action <> 'raised') h
+    JOIN changes c ON c.id = h.change
+    WHERE action = 'decided' AND status <> was
+    QUALIFY change = max(change) OVER (PARTITION BY alert_id)
+) d ON d.alert_id = f.alert_id AND d.status = s.status;
