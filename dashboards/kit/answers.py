@@ -1,0 +1,51 @@
+"""One view answers as a page, as JSON under /api/, and as CSV with ?format=csv."""
+
+from collections.abc import Callable, Iterator
+from itertools import islice
+from typing import Any, TypeVar
+
+from flask import Blueprint, Response, abort, make_response, render_template, request
+
+from analytics.exports import csv_lines, to_json
+from dashboards.access import is_api
+from dashboards.kit.listing import ListView
+
+View = TypeVar("View", bound=Callable[..., Any])
+
+
+def page(blueprint: Blueprint, rule: str, api: str | None = None) -> Callable[[View], View]:
+    """Route a view at `rule`, and at the same under /api."""
+
+    def routed(view: View) -> View:
+        blueprint.add_url_rule(rule, view.__name__, view)
+        blueprint.add_url_rule(api or f"/api{rule}", f"{view.__name__}_api", view)
+        return view
+
+    return routed
+
+
+def json_response(data: Any, status: int = 200) -> Response:
+    return Response(to_json(data), status, mimetype="application/json")
+
+
+def _download(listing: ListView) -> Response:
+    rows = listing.every_row()
+    lines = csv_lines(rows, listing.fields or getattr(rows, "columns", [column.key for column in listing.columns]))
+
+    def pieces() -> Iterator[bytes]:
+        while piece := "".join(islice(lines, 1000)):
+            yield piece.encode(errors="backslashreplace")
+
+    name = listing.name or request.blueprint
+    return Response(pieces(), mimetype="text/csv", headers={"Content-Disposition": f"attachment; filename={name}.csv"})
+
+
+def answer(template: str, data: Any, /, **context: Any) -> Response:
+    """`data` is the JSON, or a function that gives it. The template gets it as `data` unless it is a function."""
+    if request.args.get("format") == "csv":
+        listings = [value for value in context.values() if isinstance(value, ListView)]
+        wanted = [listing for listing in listings if request.args.get("list", "") in ("", listing.name)]
+        return _download(wanted[0]) if wanted else abort(404, "This page has no such list to download.")
+    if is_api():
+        return json_response(data() if callable(data) else data)
+    return make_response(render_template(template, data=None if callable(data) else data, **context))

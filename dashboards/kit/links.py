@@ -1,0 +1,54 @@
+"""Addresses that carry the filters from page to page."""
+
+import re
+from typing import Any
+from urllib.parse import quote, urlencode
+
+from flask import request
+from werkzeug.routing import PathConverter
+
+from dashboards.kit.current import FILTERS
+
+# Browsers and proxies rewrite slashes and dots in a path even when they are percent-encoded.
+_AWKWARD = re.compile(r"[/\\~%\x00-\x1f]|^\.(?=\.?$)")
+_ESCAPED = re.compile(r"~([01][0-9A-F]|2[5EF]|5C|7E)")
+
+
+def _segment(name: object) -> str:
+    return quote(_AWKWARD.sub(lambda found: f"~{ord(found[0]):02X}", str(name)), safe="")
+
+
+class NameConverter(PathConverter):
+    """Any text from a log, as the last part of a path."""
+
+    def to_python(self, value: str) -> str:
+        return _ESCAPED.sub(lambda found: chr(int(found[1], 16)), value)
+
+    def to_url(self, value: Any) -> str:
+        return _segment(value)
+
+
+def _address(path: str, given: dict[str, Any], changes: dict[str, Any]) -> str:
+    if day := changes.pop("day", None):
+        changes |= {"from": day, "to": day}
+    spelled = {"first_day": "from", "last_day": "to"}
+    given |= {spelled.get(key, key): value for key, value in changes.items()}
+    query = urlencode({key: value for key, value in given.items() if value not in (None, "")})
+    return request.script_root + path + (f"?{query}" if query else "")
+
+
+def link(path: str, **changes: Any) -> str:
+    """Another page, with this one's filters. None drops a filter; `day` sets both `first_day` and `last_day`."""
+    return _address(path, {name: request.args.get(name) for name in FILTERS}, changes)
+
+
+def link_to(kind: str, name: object, **changes: Any) -> str:
+    """The page of one round, shoe, table, dealer, player, alert or import."""
+    if kind in ("table", "dealer", "player"):
+        changes = {"table": None, "dealer": None, "player": None} | changes
+    return link(f"/{kind}s/{_segment(name)}", **changes)
+
+
+def here(**changes: Any) -> str:
+    """This page, with all that its address says but for the changes."""
+    return _address(quote(request.path), dict(request.args.items()), changes)

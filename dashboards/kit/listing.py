@@ -1,0 +1,111 @@
+"""A list that sorts, pages and downloads, with its state in the address."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from flask import request
+
+from analytics.paging import Paging, Row
+from dashboards.kit.links import here, link_to
+from ingest.errors import PitwatchError
+
+NUMERIC = ("money", "signed", "number", "decimal", "percent", "percent2")
+MAX_PAGE = 10**9
+
+
+@dataclass(frozen=True)
+class Column:
+    """`kind` is one of NUMERIC, or text, prose, code, day, time, badge, cards, table, dealer or player."""
+
+    key: str
+    label: str
+    kind: str = "text"
+    link: Callable[[Row], str | None] | None = None
+    text: Callable[[Row], object] | None = None  # shown in place of the value
+    hint: str = ""
+    sortable: bool = True
+    minor: bool = False  # left out on a narrow screen
+
+    @property
+    def numeric(self) -> bool:
+        return self.kind in NUMERIC
+
+    def address(self, row: Row) -> str | None:
+        if self.link:
+            return self.link(row)
+        named = self.kind in ("table", "dealer", "player") and row.get(self.key)
+        return link_to(self.kind, row[self.key]) if named else None
+
+
+@dataclass
+class ListView:
+    """`source` is all the rows, or a function that fetches some and gives their `total` too."""
+
+    source: Sequence[Row] | Callable[[Paging], Iterable[Row]]
+    columns: Sequence[Column]
+    sort: str = ""  # a key, with a minus for descending
+    link: Callable[[Row], str | None] | None = None  # where a click on the row goes
+    name: str = ""  # tells apart the lists of one page
+    fields: Sequence[str] = ()  # of the CSV, if not the columns shown
+    size: int = 50
+
+    def __post_init__(self) -> None:
+        asked = request.args.get(self._key("sort"))
+        if asked and asked.removeprefix("-") not in [column.key for column in self.columns if column.sortable]:
+            raise PitwatchError(f"this list cannot be sorted by {asked!r}")
+        self.sort = asked or self.sort
+
+    def _key(self, word: str) -> str:
+        return f"{self.name}.{word}" if self.name else word
+
+    def _fetch(self, limit: int | None = None, offset: int = 0) -> Iterable[Row]:
+        paging = Paging(self.sort.removeprefix("-") or None, self.sort.startswith("-"), limit, offset)
+        return self.source(paging) if callable(self.source) else paging.of(self.source)
+
+    @cached_property
+    def _shown(self) -> tuple[int, int, list[Row]]:
+        """The page's number, the rows in all, and the page's rows. A page past the end gives the last."""
+        page = min(max(1, request.args.get(self._key("page"), 1, int)), MAX_PAGE)
+        rows = self._fetch(self.size, (page - 1) * self.size)
+        total = getattr(rows, "total", 0) if callable(self.source) else len(self.source)
+        if page > (last := max(1, -(-total // self.size))):
+            page, rows = last, self._fetch(self.size, (last - 1) * self.size)
+        return page, total, list(rows)
+
+    @property
+    def page(self) -> int:
+        return self._shown[0]
+
+    @property
+    def total(self) -> int:
+        return self._shown[1]
+
+    @property
+    def rows(self) -> list[Row]:
+        return self._shown[2]
+
+    @property
+    def pages(self) -> int:
+        return max(1, -(-self.total // self.size))
+
+    @property
+    def offset(self) -> int:
+        return (self.page - 1) * self.size
+
+    def every_row(self) -> Iterable[Row]:
+        return self._fetch()
+
+    def direction(self, column: Column) -> str | None:
+        return {column.key: "ascending", f"-{column.key}": "descending"}.get(self.sort)
+
+    def sort_link(self, column: Column) -> str:
+        now = self.direction(column)
+        descending = now == "ascending" if now else column.numeric or column.kind in ("day", "time")
+        return here(**{self._key("sort"): "-" * descending + column.key, self._key("page"): None})
+
+    def page_link(self, page: int) -> str:
+        return here(**{self._key("page"): page if page > 1 else None})
+
+    def csv_link(self) -> str:
+        return here(**{self._key("page"): None}, format="csv", list=self.name)

@@ -1,0 +1,57 @@
+"""How figures and times are written. Each of these is also a template filter."""
+
+from datetime import date, datetime
+from decimal import Decimal
+from typing import Any
+
+NOTHING = "\N{EN DASH}"
+Number = Decimal | float | int | None
+
+
+def _written(value: Number, places: int, plus: bool = False, unit: str = "") -> str:
+    if value is None:
+        return NOTHING
+    sign = "+" if plus and round(value, places) else ""
+    return f"{value:{sign}z,.{places}f}{unit}".replace("-", "\N{MINUS SIGN}")
+
+
+def money(value: Number) -> str:
+    return _written(value, 2)
+
+
+def signed(value: Number) -> str:
+    return _written(value, 2, plus=True)
+
+
+def number(value: Number, places: int = 0, plus: bool = False) -> str:
+    return _written(value, places, plus)
+
+
+def percent(fraction: Number, places: int = 1, plus: bool = False) -> str:
+    return _written(None if fraction is None else fraction * 100, places, plus, "%")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def day(value: date | None) -> str:
+    return NOTHING if value is None else f"{value.day} {value:%b} {value.year}"
+
+
+def moment(value: datetime | None) -> str:
+    return NOTHING if value is None else f"{value:%Y-%m-%d %H:%M:%S}"
+
+
+def period(first_day: date | None, last_day: date | None) -> str:
+    if first_day and last_day:
+        return day(last_day) if first_day == last_day else f"{day(first_day)} to {day(last_day)}"
+    return f"From {day(first_day)}" if first_day else f"Up to {day(last_day)}" if last_day else "All days"
+
+
+def sentence(text: Any) -> str:
+    """A capital first, and the rest left alone."""
+    return str(text)[:1].upper() + str(text)[1:]
+
+
+FILTERS = (money, signed, number, percent, counted, day, moment, period, sentence)

@@ -1,0 +1,42 @@
+// What every page does: rows that open, filters that apply themselves, and the search key.
+(() => {
+  let byKeyboard = false;
+
+  document.addEventListener("pointerdown", () => (byKeyboard = false));
+  document.addEventListener("keydown", (event) => {
+    byKeyboard = true;
+    if (event.key === "Enter" && event.target.matches("[data-filters] select")) event.target.form.requestSubmit();
+    if (event.key !== "/" || event.ctrlKey || event.metaKey || event.target.matches("input, select, textarea")) return;
+    event.preventDefault();
+    document.getElementById("search")?.select();
+  });
+
+  document.addEventListener("click", (event) => {
+    if (event.target.closest("[data-print]")) print();
+    const row = event.target.closest("tr[data-href]");
+    if (!row || event.target.closest("a, button, input, select, label, summary") || String(getSelection())) return;
+    if (event.ctrlKey || event.metaKey) open(row.dataset.href);
+    else location.assign(row.dataset.href);
+  });
+
+  // The keyboard passes through other values on its way to the one wanted, so it waits for Enter or Apply.
+  document.addEventListener("change", (event) => {
+    const form = event.target.closest("[data-filters]");
+    if (!form) return;
+    const { from, to } = form.elements;
+    if (byKeyboard || (from?.value && to?.value && from.value > to.value)) form.classList.add("changed");
+    else form.requestSubmit();
+  });
+
+  document.addEventListener("submit", (event) => {
+    const form = event.target;
+    if (form.dataset.confirm && !confirm(form.dataset.confirm)) event.preventDefault();
+    if (!form.matches("[data-filters]")) return;
+    event.preventDefault();
+    // Dates that nobody chose stay out of the address, so that the page goes on following the latest data.
+    const dates = [...form.querySelectorAll("input[type=date]")];
+    const unchosen = dates.every((date) => date.value === date.dataset.default) ? dates.map((date) => date.name) : [];
+    const given = [...new FormData(form)].filter(([name, value]) => value && !unchosen.includes(name));
+    location.assign(location.pathname + (given.length ? `?${new URLSearchParams(given)}` : ""));
+  });
+})();
