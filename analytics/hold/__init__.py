@@ -1,0 +1,1 @@
+"""Hold, and why it is what it is. docs/hold.md has the formulas."""

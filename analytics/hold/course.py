@@ -1,0 +1,31 @@
+"""How the win ran against expectation, over a period."""
+
+from typing import TYPE_CHECKING
+
+from analytics.hold.listing import Listing, listed
+from analytics.hold.slices import BAND, key_columns, key_order, play_source
+from analytics.scope import Scope
+
+if TYPE_CHECKING:
+    from analytics.casino import Casino
+
+FIELDS = "$win $expected $low $high"
+
+
+def cumulative(casino: "Casino", scope: Scope, by_shift: bool = False) -> Listing:
+    """Running totals at the end of each day or shift. Money that was not judged is expected as it fell."""
+    keys = ["day", "shift"] if by_shift else ["day"]
+    where, parameters = scope.where()
+    order = key_order(casino, keys)
+    sql = f"""
+        WITH steps AS (
+            SELECT {key_columns(keys)} sum(win) AS won, sum(theoretical + mistakes + unjudged_win) AS due,
+                   sum(variance) AS variance
+            FROM {play_source(scope)} WHERE {where} GROUP BY ALL
+        )
+        SELECT *, expected - swing AS low, expected + swing AS high FROM (
+            SELECT {", ".join(keys)}, sum(won) OVER so_far AS win, sum(due) OVER so_far AS expected,
+                   round({BAND} * sqrt(sum(variance) OVER so_far))::HUGEINT AS swing
+            FROM steps WINDOW so_far AS (ORDER BY {order})
+        )"""
+    return listed(casino.store, sql, parameters, " ".join([*keys, FIELDS]), order)

@@ -1,0 +1,84 @@
+"""Hold for the day, the month to date and the year to date, against a base period."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from datetime import date, timedelta
+from typing import TYPE_CHECKING
+
+from analytics.hold.listing import Listing, fields_of, listed
+from analytics.hold.slices import PLACES, key_columns, key_order, keys_of, ledger_where, play_source, share
+from analytics.paging import EVERYTHING, Paging
+from analytics.scope import Scope
+
+if TYPE_CHECKING:
+    from analytics.casino import Casino
+
+Period = tuple[date, date]
+SPANS = ("day", "month", "year", "base")
+FIELDS = (
+    " ".join(f"${span}_drop ${span}_win {span}_hold" for span in SPANS)
+    + " month_change year_change "
+    + " ".join(f"{span}_win_over_bet" for span in SPANS)
+    + " as_at base_from base_to"
+)
+
+
+def days_covered(casino: "Casino", scope: Scope) -> Period | None:
+    """The first and last gaming days that have hands or a ledger."""
+    where, parameters = scope.where()
+    sql = f"""SELECT min(gaming_day), max(gaming_day) FROM (
+        SELECT gaming_day FROM {play_source(scope)} WHERE {where}
+        UNION ALL SELECT gaming_day FROM ledger_rollups WHERE {ledger_where(scope)[0]})"""
+    [(first, last)] = casino.store.execute(sql, parameters).fetchall()
+    return (first, last) if first else None
+
+
+def base_period(casino: "Casino", day: date) -> Period:
+    """The calendar year before the day's; in the first twelve months of records, the month before."""
+    first = casino.store.value("SELECT min(gaming_day) FROM ledger_rollups")
+    first = first or casino.store.value("SELECT min(gaming_day) FROM floor_rollups") or day
+    if (first.year + 1, first.month) <= (day.year, day.month):
+        return date(day.year - 1, 1, 1), date(day.year - 1, 12, 31)
+    last = max(day.replace(day=1), date(1, 1, 2)) - timedelta(days=1)
+    return last.replace(day=1), last
+
+
+def to_date(
+    casino: "Casino",
+    scope: Scope,
+    by: str | Iterable[str] = ("table",),
+    base: Period | None = None,
+    paging: Paging = EVERYTHING,
+) -> Listing:
+    """As at the scope's last day, or else the latest. Its first day plays no part."""
+    keys = keys_of(by, PLACES)
+    fields = " ".join([*keys, FIELDS])
+    scope = replace(scope, first_day=None)
+    day = scope.last_day or (days_covered(casino, scope) or (None, None))[1]
+    if day is None:
+        return Listing(columns=fields_of(fields))
+    base = base or base_period(casino, day)
+    Scope(*base)  # refuses a period that ends before it starts
+    spans = {"day": (day, day), "month": (day.replace(day=1), day), "year": (date(day.year, 1, 1), day), "base": base}
+    scope = replace(scope, first_day=min(spans["year"][0], base[0]), last_day=max(day, base[1]))
+    where, parameters = scope.where()
+    within = {span: f"gaming_day BETWEEN '{first}' AND '{last}'" for span, (first, last) in spans.items()}
+    measures = ", ".join(
+        f"""sum("drop") FILTER ({days}) AS {span}_drop, sum(ledger_win) FILTER ({days}) AS {span}_win,
+            {share(f"sum(ledger_win) FILTER ({days})", f'sum("drop") FILTER ({days})')} AS {span}_hold,
+            {share(f"sum(win) FILTER ({days})", f"sum(bet) FILTER ({days})")} AS {span}_win_over_bet"""
+        for span, days in within.items()
+    )
+    sql = f"""
+        WITH sides AS (
+            SELECT {key_columns(keys)} gaming_day, sum(bet) AS bet, sum(win) AS win
+            FROM {play_source(scope)} WHERE {where} GROUP BY ALL
+            UNION ALL BY NAME
+            SELECT {key_columns(keys)} gaming_day, "drop", ledger_win FROM ledger_rollups WHERE {ledger_where(scope)[0]}
+        )
+        SELECT *, month_hold - base_hold AS month_change, year_hold - base_hold AS year_change,
+               DATE '{day}' AS as_at, DATE '{base[0]}' AS base_from, DATE '{base[1]}' AS base_to
+        FROM (SELECT {key_columns(keys)} {measures}, count(*) AS counted
+              FROM sides WHERE {within["year"]} OR {within["base"]} GROUP BY ALL)
+        WHERE counted > 0"""
+    return listed(casino.store, sql, parameters, fields, key_order(casino, keys), paging)

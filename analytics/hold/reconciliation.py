@@ -1,0 +1,84 @@
+"""Whether the tray agrees with the hands, and each opener with the closer before it."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from analytics.hold.listing import Listing, listed
+from analytics.hold.slices import ledger_where
+from analytics.paging import EVERYTHING, Paging
+from analytics.scope import Scope
+from ingest.logs.rows import Row
+
+if TYPE_CHECKING:
+    from analytics.casino import Casino
+
+FIELDS = "table day shift pit status hands $win $ledger_win $difference $drop import_id line"
+OPENER_FIELDS = (
+    "table day shift pit status $opener $previous_closer $difference previous_day previous_shift import_id line"
+)
+_ORDER = 'day, "table", position'
+
+
+def _trays(scope: Scope) -> tuple[str, dict[str, Any]]:
+    where, parameters = ledger_where(scope)
+    sql = f"""
+        SELECT *, gaming_day AS day, ledger_win - win AS difference,
+               CASE WHEN win IS NULL AND ledger_win = 0 AND "drop" = 0 THEN 'agrees'  -- the table stood idle
+                    WHEN win IS NULL THEN 'ledger-only' WHEN ledger_win IS NULL THEN 'hands-only'
+                    WHEN ledger_win = win THEN 'agrees' ELSE 'differs' END AS status
+        FROM tray_rollups WHERE {where}"""
+    return sql, parameters
+
+
+def _openers(scope: Scope) -> tuple[str, dict[str, Any]]:
+    """The closer before may lie outside the scope. Play between the two, with no ledger, explains a difference."""
+    where, parameters = ledger_where(scope)
+    wider, _ = ledger_where(replace(scope, first_day=None, shift=None, pit=None))
+    sql = f"""
+        WITH counts AS (
+            SELECT * FROM ledger_rollups WHERE {wider}
+            UNION ALL BY NAME
+            SELECT gaming_day, "table", position FROM tray_rollups WHERE {wider} AND ledger_win IS NULL
+        ),
+        paired AS (
+            SELECT *, lag(closer IGNORE NULLS) OVER turn AS previous_closer, lag(closer) OVER turn IS NULL AS after_gap,
+                   lag(CASE WHEN closer IS NOT NULL THEN (gaming_day, shift)::STRUCT(day DATE, shift TEXT) END IGNORE NULLS)
+                       OVER turn AS previous
+            FROM counts WINDOW turn AS (PARTITION BY "table" ORDER BY gaming_day, position)
+        )
+        SELECT *, gaming_day AS day, previous.day AS previous_day, previous.shift AS previous_shift,
+               opener - previous_closer AS difference,
+               CASE WHEN opener = previous_closer THEN 'agrees' WHEN after_gap THEN 'ledger-gap' ELSE 'differs' END AS status
+        FROM paired WHERE {where} AND opener IS NOT NULL AND previous_closer IS NOT NULL"""
+    return sql, parameters
+
+
+def _listed(casino: "Casino", query: tuple[str, dict[str, Any]], fields: str, only: bool, paging: Paging) -> Listing:
+    sql, parameters = query
+    if not only:
+        return listed(casino.store, sql, parameters, fields, _ORDER, paging)
+    worst_first = f"status <> 'differs', abs(difference) DESC NULLS LAST, {_ORDER}"
+    return listed(casino.store, f"FROM ({sql}) WHERE status <> 'agrees'", parameters, fields, worst_first, paging)
+
+
+def reconciliation(casino: "Casino", scope: Scope, exceptions: bool = False, paging: Paging = EVERYTHING) -> Listing:
+    """Each table and shift. `difference` is the ledger's win less the hands', so a short tray is negative."""
+    return _listed(casino, _trays(scope), FIELDS, exceptions, paging)
+
+
+def openers(casino: "Casino", scope: Scope, exceptions: bool = False, paging: Paging = EVERYTHING) -> Listing:
+    """Each opener that has a closer before it. `difference` is the opener less that closer."""
+    return _listed(casino, _openers(scope), OPENER_FIELDS, exceptions, paging)
+
+
+def tally(casino: "Casino", scope: Scope) -> Row:
+    """How many shifts reconcile and how many do not."""
+    trays, parameters = _trays(scope)
+    statuses = ("agrees", "differs", "ledger-only", "hands-only")
+    sql = f"""
+        SELECT {", ".join(f"count(*) FILTER (status = '{name}') AS {name.replace('-', '_')}" for name in statuses)},
+               coalesce(sum(difference), 0) AS difference,
+               (SELECT count(*) FROM ({_openers(scope)[0]}) WHERE status = 'differs') AS openers_differ
+        FROM ({trays})"""
+    fields = "agrees differs ledger_only hands_only $difference openers_differ"
+    return listed(casino.store, sql, parameters, fields, "1")[0]

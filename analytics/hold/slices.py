@@ -1,0 +1,69 @@
+"""The ways to cut the floor, and the sums that every question shares."""
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from analytics.hold.tray_rollups import shift_order
+from analytics.scope import Scope
+from ingest.errors import PitwatchError
+from ingest.warehouse.formats import quoted
+
+if TYPE_CHECKING:
+    from analytics.casino import Casino
+
+KEYS = ("table", "day", "week", "month", "shift", "pit", "dealer", "player", "rules")
+PLACES = ("table", "shift", "pit", "rules")
+BAND = 1.96  # standard deviations either side that hold 95% of honest results
+
+_PERIODS = {"day": "gaming_day", **{key: f"date_trunc('{key}', gaming_day)::DATE" for key in ("week", "month")}}
+
+# Over a group of rows of either play roll-up.
+BRIDGE = """
+    sum(hands) AS hands, sum(rounds) AS rounds, sum(bet) AS bet, sum(win) AS win, sum(theoretical) AS theoretical,
+    sum(mistakes) AS player_mistakes, sum(overpaid) AS overpaid, sum(underpaid) AS underpaid,
+    sum(unjudged_win) AS unjudged_win, sum(variance) AS variance"""
+# Over those sums. No luck can be reckoned on a round that was not judged, so its money is left out of z.
+LUCK = """
+    underpaid - overpaid AS dealer_errors, win - theoretical - player_mistakes - dealer_errors AS luck,
+    round(sqrt(variance))::HUGEINT AS luck_sd, round((luck - unjudged_win) / sqrt(nullif(variance, 0)), 4) + 0 AS z"""
+
+
+def keys_of(by: str | Iterable[str], allowed: Sequence[str] = KEYS) -> list[str]:
+    """From a list, or from text like "table,day"."""
+    given = [key.strip().lower() for key in (by.split(",") if isinstance(by, str) else by)]
+    keys = list(dict.fromkeys(key for key in given if key not in ("", "total")))
+    if unknown := [key for key in keys if key not in allowed]:
+        raise PitwatchError(f"cannot go by {unknown[0]!r}; choose from {', '.join(allowed)}, or total")
+    return keys
+
+
+def key_columns(keys: Sequence[str]) -> str:
+    """The start of a SELECT list."""
+    return "".join(f'{_PERIODS[key]} AS "{key}", ' if key in _PERIODS else f'"{key}", ' for key in keys)
+
+
+def key_order(casino: "Casino", keys: Sequence[str]) -> str:
+    """Shifts come in the order that they are worked."""
+    shifts = ", ".join(map(quoted, shift_order(casino.file.casino)))
+    return (
+        ", ".join(f"list_position([{shifts}], shift), shift" if key == "shift" else f'"{key}"' for key in keys) or "1"
+    )
+
+
+def play_source(scope: Scope, keys: Sequence[str] = ()) -> str:
+    return "player_rollups" if scope.player or "player" in keys else "floor_rollups"
+
+
+def has_drop(scope: Scope, keys: Sequence[str] = ()) -> bool:
+    """A drop box belongs to a table and a shift, never to a person."""
+    return not (scope.dealer or scope.player or "dealer" in keys or "player" in keys)
+
+
+def ledger_where(scope: Scope, keys: Sequence[str] = ()) -> tuple[str, dict[str, object]]:
+    where, parameters = scope.where(without=("dealer", "player"))
+    return where if has_drop(scope, keys) else f"{where} AND false", parameters
+
+
+def share(part: str, whole: str) -> str:
+    """SQL for a ratio, null where there is nothing to divide by."""
+    return f"(CASE WHEN {whole} > 0 THEN {part} / {whole} END)"
