@@ -3,17 +3,26 @@
 numba takes half a second to import and longer to compile, so nothing here touches it until `compile_kernel` is called.
 """
 
+import ast
 import hashlib
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
+from types import FunctionType
 from typing import Any, TypeVar, cast
 
-F = TypeVar("F", bound=Callable[..., Any])
+Kernel = Callable[..., Any]
+F = TypeVar("F", bound=Kernel)
 
-_unregistered: list[Callable[..., Any]] = []
-_kernels: dict[Callable[..., Any], Callable[..., Any]] = {}
+# Without reference counting (_nrt), passing arrays between small functions is free.
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_OUR_PACKAGES = ("ingest.", "analytics.")
+
+_unregistered: list[Kernel] = []
+_kernels: dict[Kernel, Kernel] = {}
 _lock = threading.Lock()
 
 
@@ -23,8 +32,13 @@ def jitable(function: F) -> F:
     return function
 
 
-def is_compiled(kernel: Callable[..., Any]) -> bool:
+def is_compiled(kernel: Kernel) -> bool:
     return kernel in _kernels
+
+
+def is_on_disk(kernel: Kernel) -> bool:
+    """Whether an earlier run left it compiled, as far as can be told without loading numba."""
+    return any(_cache_name(kernel) in file.name for file in _cache_files(kernel))
 
 
 def compile_kernel(kernel: F) -> F:
@@ -35,28 +49,45 @@ def compile_kernel(kernel: F) -> F:
     return cast(F, _kernels[kernel])
 
 
-def _compile(kernel: Callable[..., Any]) -> Callable[..., Any]:
+def _compile(kernel: Kernel) -> Kernel:
     from numba import njit
     from numba.extending import register_jitable
 
-    # Without reference counting (_nrt), passing arrays between small functions is free.
     while _unregistered:
-        register_jitable(_nrt=False, error_model="numpy", forceinline=True)(_unregistered.pop())
-    sources = _digest_of_package(kernel)
-
-    def entry(*arguments: Any) -> Any:
-        sources  # noqa: B018  numba keys its cache on the closure, so an edit to any helper recompiles
-        return kernel(*arguments)
-
-    entry.__qualname__ = kernel.__name__  # a cache file for each kernel
+        register_jitable(forceinline=True, **_OPTIONS)(_unregistered.pop())
+    twin = FunctionType(kernel.__code__, kernel.__globals__, argdefs=kernel.__defaults__)
+    twin.__qualname__ = _cache_name(kernel)
+    for file in _cache_files(kernel):
+        if twin.__qualname__ not in file.name:
+            with suppress(OSError):
+                file.unlink()
     try:
-        return cast(Callable[..., Any], njit(cache=True, nogil=True)(entry))
+        return cast(Kernel, njit(cache=True, nogil=True, **_OPTIONS)(twin))
     except RuntimeError:  # nowhere to write the cache
-        return cast(Callable[..., Any], njit(nogil=True)(entry))
+        return cast(Kernel, njit(nogil=True, **_OPTIONS)(twin))
 
 
-def _digest_of_package(kernel: Callable[..., Any]) -> str:
-    """Covers the kernel's own package and the rules, which every kernel may call."""
-    folders = {Path(str(sys.modules[kernel.__module__].__file__)).parent, Path(__file__).parent / "rules"}
-    files = sorted(file for folder in folders for file in folder.glob("*.py"))
-    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
+def _cache_files(kernel: Kernel) -> Iterator[Path]:
+    source, python = Path(kernel.__code__.co_filename), "py{}{}".format(*sys.version_info)
+    return (source.parent / "__pycache__").glob(f"{source.stem}.{kernel.__name__}_{'?' * 16}-*.{python}*.nb[ic]")
+
+
+@cache
+def _cache_name(kernel: Kernel) -> str:
+    """numba misses an edit to a helper in another file, so the name covers every module that the kernel can reach."""
+    digest, modules = hashlib.sha256(), [kernel.__module__]
+    for module in modules:
+        source = Path(str(sys.modules[module].__file__)).read_bytes()
+        digest.update(source)
+        modules += [name for name in _our_imports(source) if name not in modules]
+    return f"{kernel.__name__}_{digest.hexdigest()[:16]}"
+
+
+def _our_imports(source: bytes) -> list[str]:
+    names: set[str] = set()
+    for statement in ast.parse(source).body:
+        if isinstance(statement, ast.Import):
+            names |= {alias.name for alias in statement.names}
+        elif isinstance(statement, ast.ImportFrom):
+            names |= {str(statement.module), *(f"{statement.module}.{alias.name}" for alias in statement.names)}
+    return sorted(name for name in names if name.startswith(_OUR_PACKAGES) and name in sys.modules)

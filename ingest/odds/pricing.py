@@ -29,7 +29,7 @@ from ingest.odds.side_bets import side_bet_odds
 from ingest.odds.tables import Tables, tables_of
 from ingest.rules.batch import Batch, Column, Flaw, Hands, Rounds, Verdicts
 from ingest.rules.cards import UNKNOWN, Action, is_blackjack, value_of
-from ingest.rules.engine import worth_compiling
+from ingest.rules.engine import read_only, worth_compiling
 from ingest.rules.rulebook import paytable_numbers
 from ingest.rules.seats import Spot, first_card, seated_row, spot_at
 
@@ -57,7 +57,7 @@ def price(batch: Batch, verdicts: Verdicts, odds: Sequence[Odds]) -> Prices:
         return prices
     stakes, tables = verdicts.hands.stake, tables_of(odds)
     if worth_compiling(price_rounds, rows):
-        compile_kernel(price_rounds)(batch.rounds, batch.hands, judged, stakes, tables, prices)
+        compile_kernel(price_rounds)(read_only(batch.rounds), read_only(batch.hands), judged, stakes, tables, prices)
     else:
         rounds, hands = ([np.asarray(column).tolist() for column in part] for part in (batch.rounds, batch.hands))
         price_rounds(Rounds(*rounds), Hands(*hands), judged, stakes, tables.for_plain_python(), prices)

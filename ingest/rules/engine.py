@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ingest.compiled import compile_kernel, is_compiled, jitable
+from ingest.compiled import compile_kernel, is_compiled, is_on_disk, jitable
 from ingest.rules.batch import (
     NONE,
     Batch,
@@ -27,7 +27,7 @@ from ingest.rules.seats import before_row, first_card, judge_split, span, spot_a
 from ingest.rules.side_bets import odds_won
 from ingest.rules.wagers import Table, judge_spot, leave_results_where_logged, record_unjudged
 
-# Below this many hands, plain Python is done sooner than numba can load or compile.
+# Below this many hands, plain Python is quick enough that nobody should wait for a compile.
 COMPILE_FROM = 60_000
 
 Columns = TypeVar("Columns", bound=tuple[Any, ...])
@@ -36,7 +36,8 @@ Columns = TypeVar("Columns", bound=tuple[Any, ...])
 def judge(batch: Batch) -> Verdicts:
     book, blank = write_rulebook(batch.rule_sets), _blank_verdicts(batch)
     if worth_compiling(judge_rounds, len(batch.hands.bet)):
-        compile_kernel(judge_rounds)(batch.rounds, batch.hands, batch.side_bets, book.as_arrays(), *blank)
+        logged = read_only(batch.rounds), read_only(batch.hands), read_only(batch.side_bets)
+        compile_kernel(judge_rounds)(*logged, book.as_arrays(), *blank)
         return blank
     lists = Verdicts(as_lists(blank.rounds), as_lists(blank.hands), as_lists(blank.side_bets))
     judge_rounds(as_lists(batch.rounds), as_lists(batch.hands), as_lists(batch.side_bets), book, *lists)
@@ -47,7 +48,17 @@ def judge(batch: Batch) -> Verdicts:
 
 
 def worth_compiling(kernel: Callable[..., Any], hands: int) -> bool:
-    return hands >= (COMPILE_FROM // 100 if is_compiled(kernel) else COMPILE_FROM)
+    if is_compiled(kernel):
+        return hands >= COMPILE_FROM // 100
+    return hands >= COMPILE_FROM or (hands >= COMPILE_FROM // 4 and is_on_disk(kernel))
+
+
+def read_only(columns: Columns) -> Columns:
+    """numba compiles anew for each mix of writable, read-only and strided arrays, so make them all one kind."""
+    views = [np.ascontiguousarray(column).view() for column in columns]
+    for view in views:
+        view.flags.writeable = False
+    return type(columns)(*views)
 
 
 def as_lists(columns: Columns) -> Columns:
@@ -58,7 +69,7 @@ def _blank_verdicts(batch: Batch) -> Verdicts:
     def blank(name: str, length: int) -> Any:
         if name.endswith(("_low", "_high")) or name == "owed":
             return np.full(length, NONE)
-        return np.zeros(length, np.int8 if name in ("flaw", "ending", "counted", "summed") else np.int64)
+        return np.zeros(length, np.int8 if name in ("flaw", "ending", "summed") else np.int64)
 
     return Verdicts(
         RoundVerdicts(*(blank(name, len(batch.rounds.judged)) for name in RoundVerdicts._fields)),
