@@ -12,8 +12,10 @@ from zoneinfo import ZoneInfo
 
 from pydantic import BeforeValidator, ConfigDict, Field, ValidationError, field_validator
 
+from ingest.alert_settings import AlertSettings, Webhook
 from ingest.errors import PitwatchError
 from ingest.logs.columns import ACTIONS, is_column
+from ingest.report_settings import ReportSettings
 from ingest.rules.house_rules import PRESETS, Bonus, HouseRules, Settings, SideBet
 
 MAX_BYTES = 10_000_000
@@ -126,6 +128,8 @@ class _Sections(Settings):
     rules: dict[str, dict[str, Any]] = Field(default_factory=dict)
     tables: list[dict[str, Any]] = Field(default_factory=list)
     layouts: dict[str, dict[str, Any]] = Field(default_factory=dict)
+    alerts: dict[str, Any] = Field(default_factory=dict)
+    reports: dict[str, Any] = Field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -146,6 +150,8 @@ class CasinoFile:
     rule_sets: dict[str, HouseRules] = field(default_factory=lambda: {"default": HouseRules()})
     tables: dict[str, list[Posting]] = field(default_factory=dict)
     layouts: dict[str, Layout] = field(default_factory=dict)
+    alerts: AlertSettings = field(default_factory=AlertSettings)
+    reports: ReportSettings = field(default_factory=ReportSettings)
 
     def postings(self, table: str | None) -> list[Posting]:
         """What a table has played, oldest first. The first one has always been in force."""
@@ -183,7 +189,9 @@ def parse_casino_file(text: str, name: str = "the casino file") -> CasinoFile:
         casino = _section(Property, sections.casino, ("casino",))
         rule_sets = {key: _rule_set(key, sections.rules, ()) for key in dict.fromkeys(["default", *sections.rules])}
         layouts = {key: _section(Layout, keys, ("layouts", key)) for key, keys in sections.layouts.items()}
-        result = CasinoFile(text, casino, rule_sets, {}, layouts)
+        alerts = _section(AlertSettings, sections.alerts, ("alerts",))
+        reports = _section(ReportSettings, sections.reports, ("reports",))
+        result = CasinoFile(text, casino, rule_sets, {}, layouts, alerts, reports)
         for number, keys in enumerate(sections.tables):
             _post(result, keys, ("tables", number))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
@@ -195,6 +203,7 @@ def parse_casino_file(text: str, name: str = "the casino file") -> CasinoFile:
 
 
 Where = tuple[str | int, ...]
+_NESTED: dict[str, type[Settings]] = {"bonuses": Bonus, "side_bets": SideBet, "webhook": Webhook}
 
 
 class _Mistake(Exception):
@@ -215,7 +224,8 @@ def _explain(error: ValidationError, where: Where, *models: type[Settings]) -> _
     first = error.errors()[0]
     where = (*where, *first["loc"])
     if first["type"] == "extra_forbidden":
-        models = models if len(first["loc"]) == 1 else (Bonus, SideBet)
+        if len(first["loc"]) > 1:
+            models = (_NESTED[str(first["loc"][0])],)
         known = [info.alias or key for model in models for key, info in model.model_fields.items()]
         return _Mistake(where, f"is an unknown key{_hint(str(where[-1]), known)}")
     if first["type"] == "missing":
