@@ -1,8 +1,15 @@
-"""Sums rounds, hands and findings into the floor's and the players' roll-ups."""
+"""Sums some rounds, with their hands and findings, into the floor's and the players' roll-ups."""
 
 from collections.abc import Mapping
-from datetime import date
+from typing import Any
 
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from analytics.hold.groups import Groups, ranks
+from ingest.logs.grid import Ints
+from ingest.logs.rows import numbers
 from ingest.odds.pricing import PER_CENT
 from ingest.warehouse.store import Store
 
@@ -11,130 +18,184 @@ BREAK = 300  # seconds: a longer wait for the next round is not dealing
 # How far a tip bet and a coupon swing, against a main bet of their size on the same cards.
 TIP_SWING, COUPON_SWING = 0.85, 0.43
 
-_KEYS = 'gaming_day, shift, "table", pit, rule_set, dealer'
-_SAME_CELL = " AND ".join(f"c.{key} IS NOT DISTINCT FROM x.{key}" for key in _KEYS.split(", "))
-_COUNTED = "hands judged_hands checked_hands unpriced_hands bets bet judged_bet win unjudged_win".split()  # noqa: SIM905
-_SUMMED = [*_COUNTED, "theoretical", "mistakes", "overpaid", "underpaid"]
+_KEYS = ("gaming_day", "table", "shift", "pit", "rule_set", "dealer")
+_SUMMED = (
+    *("hands", "judged_hands", "checked_hands", "unpriced_hands", "bets", "bet", "judged_bet", "win", "unjudged_win"),
+    *("theoretical", "mistakes", "overpaid", "underpaid"),
+)
+_ROUNDS = """
+    SELECT version, gaming_day, "table", shift, pit, rule_set, dealer, epoch_us(time) AS time,
+           epoch_us(instant) AS instant, timed, status = 'judged' AS judged, status = 'void' AS void
+    FROM now_rounds WHERE {}"""
+_HANDS = f"""
+    SELECT version, seat, spot, hand, player, opening_bet, win, theoretical::DOUBLE AS theoretical,
+           mistakes::DOUBLE AS mistakes, decisions, errors, side_variance, gaps <> 0 AS hidden,
+           actions IS NULL AS unpriced,
+           opening_bet + {TIP_SWING}::DOUBLE * coalesce(tip, 0) + {COUPON_SWING}::DOUBLE * coalesce(promo, 0) AS swing
+    FROM hand_versions WHERE {{}}"""
+_FINDINGS = """
+    SELECT version, player, seat IS NOT NULL AS on_hand, if(code = 'overpaid', outstanding, 0) AS overpaid,
+           if(code = 'underpaid', outstanding, 0) AS underpaid
+    FROM finding_records ANTI JOIN retracted_findings USING (record) WHERE {}"""
+_RULE_SETS = """
+    SELECT rule_set, name, coalesce(sd * sd - covariance, 0) AS own, coalesce(covariance, 0) AS shared FROM rule_sets"""
+
+Columns = dict[str, Any]
 
 
-def _sums(names: list[str]) -> str:
-    return ", ".join(f"sum({name}) AS {name}" for name in names)
+def roll_up_play(store: Store, where: str, parameters: Mapping[str, Any]) -> None:
+    """`where` chooses the rounds, which must fit in memory with their hands."""
+    rounds = store.arrow(_ROUNDS.format(where), parameters)
+    if not len(rounds):
+        return
+    (first, last), days = (pc.min_max(rounds[name]).as_py().values() for name in ("version", "gaming_day"))
+    theirs = "version BETWEEN {} AND {} AND gaming_day BETWEEN '{}' AND '{}'".format(first, last, *days)
+    if last - first >= len(rounds):
+        theirs += " AND version IN (SELECT version FROM chosen_rounds)"
+    with store.lent(chosen_rounds=rounds.select(["version"])):
+        hands, findings = (store.arrow(sql.format(theirs)) for sql in (_HANDS, _FINDINGS))
+    play = _Play(rounds, hands, findings, store.arrow(_RULE_SETS))
+    players = play.of_players()
+    store.insert("floor_rollups", pa.table(play.keys(np.arange(play.cells.size)) | play.of_floor(players)))
+    # A finding on a whole round names no player, and so makes a bettor with no hands.
+    store.insert("player_rollups", pa.table(play.keys(play.cell_of_bettor) | players).filter(players["hands"] > 0))
 
 
-def _in_cents(name: str) -> str:
-    """Rounds the running total, not each row, so that a table's day is never more than half a cent out."""
-    running = f"sum({name}) OVER so_far"
-    return f"round({running} / {PER_CENT}) - round(({running} - {name}) / {PER_CENT}) AS {name}"
+def _places(wanted: Ints, among: Ints) -> Ints:
+    order = np.argsort(among, kind="stable")
+    if among[order[-1]] - among[order[0]] + 1 == len(among):
+        return order.take(wanted - among[order[0]])
+    return order.take(np.searchsorted(among, wanted, sorter=order))
 
 
-_SWING = f"(opening_bet + {TIP_SWING}::DOUBLE * coalesce(tip, 0) + {COUPON_SWING}::DOUBLE * coalesce(promo, 0))"
-_HANDS = "(SELECT * FROM hand_versions WHERE gaming_day BETWEEN $first AND $last)"
+def _times(micros: Ints) -> pa.Array:
+    return pa.array(micros, pa.timestamp("us"))
 
-# Each step is a temporary table. A cell is one row of floor_rollups.
-_STEPS = {
-    "cells": f"""
-        SELECT c.*, row_number() OVER (ORDER BY {_KEYS})::INTEGER AS cell,
-               dense_rank() OVER (ORDER BY gaming_day, "table")::INTEGER AS table_day, name AS rules,
-               coalesce(sd * sd - covariance, 0) AS own, coalesce(covariance, 0) AS shared
-        FROM (SELECT DISTINCT {_KEYS} FROM now_rounds WHERE {{touched}}) c JOIN rule_sets USING (rule_set)""",
-    # A round lasts until the next. One before a break is taken to last as long as its table's others that day.
-    "dealt": f"""
-        WITH waits AS MATERIALIZED (
-            SELECT version, cell, table_day, time, timed, status = 'judged' AS judged, status = 'void' AS void,
-                   (lead(epoch_us(instant)) OVER (PARTITION BY table_day ORDER BY instant, version)
-                    - epoch_us(instant)) / 1e6 AS wait
-            FROM (SELECT * FROM now_rounds WHERE gaming_day BETWEEN $first AND $last) x JOIN cells c ON {_SAME_CELL}
-        ),
-        usual AS (
-            SELECT table_day, avg(wait) AS usual FROM waits WHERE timed AND wait <= {BREAK} GROUP BY ALL HAVING usual > 0
+
+class _Play:
+    """A cell is the rounds of one floor row. A bettor is the hands of one player, or of the unrated, in a cell."""
+
+    def __init__(self, rounds: pa.Table, hands: pa.Table, findings: pa.Table, rule_sets: pa.Table) -> None:
+        self.rounds, self.hands, self.findings = rounds, hands, findings
+        self.table_days = Groups(*ranks(rounds["gaming_day"])).within(*ranks(rounds["table"]))
+        self.cells = self.table_days
+        for key in _KEYS[2:]:
+            self.cells = self.cells.within(*ranks(rounds[key]))
+        self.round_of_cell = self.cells.one_row()
+        rule_set = numbers(rounds["rule_set"])[self.round_of_cell]
+        self.rules = rule_sets.take(_places(rule_set, numbers(rule_sets["rule_set"])))
+        self.judged, self.time, self.seconds = numbers(rounds["judged"]), numbers(rounds["time"]), self._seconds()
+
+        # Findings are numbered along with the hands, so that each falls to the right player.
+        both = pa.concat_tables([hands.select(["version", "player"]), findings.select(["version", "player"])])
+        round_ = _places(numbers(both["version"]), numbers(rounds["version"]))
+        bettors = Groups(self.cells.of_row.take(round_), self.cells.size).within(*ranks(both["player"]))
+        self.round_of_hand, one = round_[: len(hands)], bettors.one_row()
+        self.bettors, self.charged = bettors.only(slice(len(hands))), bettors.only(slice(len(hands), None))
+        self.cell_of_bettor, self.players = self.cells.of_row[round_[one]], both["player"].take(one)
+        self.judged_hand = self.judged.take(self.round_of_hand)
+        self.swing = numbers(hands["swing"]) * self.judged_hand
+        self.squares = self.bettors.sum(self.swing**2)
+        self.side_variance = self.bettors.sum(numbers(hands["side_variance"]))
+
+    def keys(self, cells: Ints) -> Columns:
+        keys = self.rounds.select(_KEYS).take(self.round_of_cell).append_column("rules", self.rules["name"]).take(cells)
+        return {name: keys[name] for name in keys.column_names}
+
+    def _seconds(self) -> Any:
+        """A round lasts until the next. One before a break lasts as long as its table's others do that day."""
+        instant, timed, table_day = (
+            numbers(self.rounds["instant"]),
+            numbers(self.rounds["timed"]),
+            self.table_days.of_row,
         )
-        SELECT version, cell, time, timed, judged, void,
-               CASE WHEN timed AND usual > 0 THEN if(wait <= {BREAK}, wait, usual) END AS seconds
-        FROM waits LEFT JOIN usual USING (table_day)""",
-    # What each player has riding on each round.
-    "riding": f"""
-        SELECT version, player, sum({_SWING}) AS swing, sum((spot = 1 AND hand = 1)::INTEGER)::INTEGER AS seats
-        FROM {_HANDS} GROUP BY ALL""",
-    # Bets on one seat share its own cards too, which adds twice the product of each pair.
-    "behind": f"""
-        WITH backed AS MATERIALIZED (
-            SELECT version, seat, player, {_SWING} AS swing FROM {_HANDS}
-            WHERE version IN (SELECT version FROM {_HANDS} WHERE spot > 1)
-        ),
-        pairs AS (
-            SELECT version, player, grouping(player) = 1 AS everyone, sum(swing) ** 2 - sum(swing * swing) AS pairs
-            FROM backed GROUP BY GROUPING SETS ((version, seat), (version, seat, player))
-        )
-        SELECT cell, player, everyone, sum(pairs) AS pairs FROM pairs JOIN dealt USING (version) WHERE judged GROUP BY ALL""",
-    "found": """
-        SELECT cell, player, count(*) AS findings, count(seat) AS on_hands,
-               sum(outstanding) FILTER (code = 'overpaid') AS overpaid,
-               sum(outstanding) FILTER (code = 'underpaid') AS underpaid
-        FROM (SELECT * FROM now_findings WHERE gaming_day BETWEEN $first AND $last) JOIN dealt USING (version)
-        GROUP BY ALL""",
-    "played": f"""
-        WITH kinds AS (
-            SELECT cell, player, judged, count(*) AS hands, sum((gaps = 0)::INTEGER) AS whole, count(actions) AS priced,
-                   sum((opening_bet > 0)::INTEGER) AS bets, sum(opening_bet) AS bet, sum(win) AS win,
-                   sum(theoretical) AS theoretical, sum(mistakes) AS mistakes, sum(decisions) AS decisions,
-                   sum(errors) AS errors, sum({_SWING} * {_SWING}) AS squares, sum(side_variance) AS side_variance
-            FROM {_HANDS} JOIN dealt USING (version) GROUP BY ALL
-        ),
-        sums AS (
-            SELECT cell, player, {_sums(["hands", "bets", "bet", "win", "theoretical", "mistakes", "decisions", "errors"])},
-                   sum(if(judged, hands, 0)) AS judged_hands, sum(if(judged, whole, 0)) AS checked_hands,
-                   sum(if(judged, hands - priced, 0)) AS unpriced_hands, sum(if(judged, bet, 0)) AS judged_bet,
-                   sum(if(judged, 0, win)) AS unjudged_win, sum(if(judged, squares, 0)) AS squares,
-                   sum(side_variance) AS side_variance
-            FROM kinds GROUP BY cell, player
-        )
-        SELECT s.* REPLACE ({_in_cents("theoretical")}, {_in_cents("mistakes")}), coalesce(on_hands, 0) AS findings,
-               coalesce(overpaid, 0) AS overpaid, coalesce(underpaid, 0) AS underpaid,
-               own * squares + side_variance AS variance_alone
-        FROM sums s JOIN cells USING (cell) LEFT JOIN found f ON f.cell = s.cell AND f.player IS NOT DISTINCT FROM s.player
-        WINDOW so_far AS (PARTITION BY table_day ORDER BY s.cell, s.player ROWS UNBOUNDED PRECEDING)""",
-}
+        order = np.lexsort((instant, table_day))
+        wait = np.full(len(order), np.inf)
+        wait[order[:-1]] = np.where(np.diff(table_day[order]), np.inf, np.diff(instant[order]) / 1e6)
+        known = timed & (wait <= BREAK)
+        usual = self.table_days.sum(np.where(known, wait, 0)) / np.maximum(self.table_days.count(known), 1)
+        return np.where(timed & (usual[table_day] > 0), np.where(known, wait, usual[table_day]), np.nan)
 
-_PLAYERS = f"""
-    INSERT INTO player_rollups BY NAME
-    WITH sat AS (
-        SELECT cell, player, count(*) AS rounds, coalesce(sum(seconds), 0) AS seconds, min(time) AS first_time,
-               max(time) AS last_time, sum(if(judged, swing * swing, 0)) AS squares
-        FROM riding JOIN dealt USING (version) GROUP BY ALL
-    )
-    SELECT {_KEYS}, rules, p.player, rounds, seconds, first_time, last_time, decisions, errors, findings,
-           {", ".join(_SUMMED)}, variance_alone + own * coalesce(pairs, 0) + shared * s.squares AS variance
-    FROM played p JOIN cells USING (cell) JOIN sat s ON s.cell = p.cell AND s.player IS NOT DISTINCT FROM p.player
-    LEFT JOIN (SELECT * FROM behind WHERE NOT everyone) b ON b.cell = p.cell AND b.player IS NOT DISTINCT FROM p.player
-    ORDER BY p.cell"""
+    def _in_cents(self, name: str) -> Ints:
+        """Rounds the running total, not each row, so that a table's day is never more than half a cent out."""
+        exact = self.bettors.sum(numbers(self.hands[name]))
+        table_day = self.table_days.of_row[self.round_of_cell][self.cell_of_bettor]
+        days = np.split(exact, np.flatnonzero(np.diff(table_day)) + 1)
+        running = [np.floor(np.cumsum(day) / PER_CENT + 0.5) for day in days]
+        before = np.concatenate([part for day in running for part in ([0], day[:-1])])
+        return (np.concatenate(running) - before).astype(np.int64)
 
-_FLOOR = f"""
-    INSERT INTO floor_rollups BY NAME
-    WITH of_rounds AS (
-        SELECT cell, count(*) AS rounds, count_if(void) AS voids, count_if(judged) AS judged_rounds,
-               count_if(NOT timed) AS untimed_rounds, coalesce(sum(seats), 0) AS seats, count(seconds) AS paced_rounds,
-               coalesce(sum(seconds), 0) AS seconds, min(time) AS first_time, max(time) AS last_time,
-               sum(if(seconds IS NULL, 0, 3600 / {list(USUAL_PACE)}[least(greatest(seats, 1), {len(USUAL_PACE)})::INTEGER]))
-                   AS usual_seconds,
-               coalesce(sum(if(judged, swing * swing, 0)), 0) AS squares
-        FROM dealt LEFT JOIN (SELECT version, sum(swing) AS swing, sum(seats) AS seats FROM riding GROUP BY ALL) USING (version)
-        GROUP BY ALL
-    )
-    SELECT {_KEYS}, rules, r.* EXCLUDE (cell, squares), {", ".join(f"coalesce({n}, 0) AS {n}" for n in _SUMMED)},
-           coalesce(findings, 0) AS findings,
-           coalesce(variance_alone, 0) + own * coalesce(pairs, 0) + shared * squares AS variance
-    FROM of_rounds r JOIN cells USING (cell)
-    LEFT JOIN (SELECT cell, {_sums([*_SUMMED, "variance_alone"])} FROM played GROUP BY ALL) USING (cell)
-    LEFT JOIN (SELECT cell, sum(findings) AS findings FROM found GROUP BY ALL) USING (cell)
-    LEFT JOIN (SELECT * FROM behind WHERE everyone) USING (cell)
-    ORDER BY cell"""
+    def _variance(self, cell: Any, squares: Any, together: Any, on_a_seat: Any, side_bets: Any) -> Any:
+        """Each seat swings with its own cards, and all the money on a round with the dealer's."""
+        own, shared = (numbers(self.rules[name])[cell] for name in ("own", "shared"))
+        return own * (squares + on_a_seat) + shared * together + side_bets
 
+    def _on_a_seat(self, of_hand: Groups) -> Any:
+        """What bets on the same seat add to the sum of squares, for each group."""
+        backed = np.zeros(len(self.rounds), bool)
+        backed[self.round_of_hand[numbers(self.hands["spot"]) > 1]] = True
+        rows = np.flatnonzero(backed.take(self.round_of_hand))
+        groups, swing = of_hand.only(rows), self.swing[rows]
+        seats = groups.within(self.round_of_hand[rows], len(self.rounds)).within(numbers(self.hands["seat"])[rows], 128)
+        return groups.only(seats.one_row()).sum(seats.sum(swing) ** 2 - seats.sum(swing**2))
 
-def roll_up_play(store: Store, touched: str, period: Mapping[str, date]) -> None:
-    """`touched` is an SQL condition on table and gaming day, which may use the `period`'s parameters."""
-    for name, sql in _STEPS.items():
-        store.execute(f"CREATE TEMP TABLE {name} AS {sql.format(touched=touched)}", period)
-    store.execute(_PLAYERS)
-    store.execute(_FLOOR)
-    for name in _STEPS:
-        store.execute(f"DROP TABLE temp.{name}")
+    def of_players(self) -> Columns:
+        bettors, unjudged = self.bettors, np.flatnonzero(~self.judged_hand)
+        bet, win, hidden, unpriced = (numbers(self.hands[n]) for n in ("opening_bet", "win", "hidden", "unpriced"))
+        hands, all_bet = bettors.count(), bettors.sum(bet)
+        judged_hands = hands - bettors.count(unjudged)
+
+        # A turn is all that one bettor has on one round.
+        turn = self.round_of_hand * bettors.size + bettors.of_row
+        order = np.argsort(turn, kind="stable")
+        starts = np.flatnonzero(np.diff(turn.take(order), prepend=-1))
+        turns, round_ = bettors.only(order.take(starts)), self.round_of_hand.take(order.take(starts))
+        together = turns.sum(np.add.reduceat(self.swing.take(order), starts) ** 2)
+        time = self.time.take(round_)
+        return {
+            "player": self.players,
+            "rounds": turns.count(),
+            "seconds": turns.sum(np.nan_to_num(self.seconds).take(round_)),
+            "first_time": _times(turns.least(time)),
+            "last_time": _times(turns.most(time)),
+            **{name: bettors.sum(numbers(self.hands[name])) for name in ("decisions", "errors")},
+            "hands": hands,
+            "judged_hands": judged_hands,
+            "checked_hands": judged_hands - bettors.count(hidden & self.judged_hand),
+            "unpriced_hands": bettors.count(unpriced & self.judged_hand),
+            "bets": hands - bettors.count(bet == 0),
+            "bet": all_bet,
+            "judged_bet": all_bet - bettors.only(unjudged).sum(bet[unjudged]),
+            "win": bettors.sum(win),
+            "unjudged_win": bettors.only(unjudged).sum(win[unjudged]),
+            **{name: self._in_cents(name) for name in ("theoretical", "mistakes")},
+            **{name: self.charged.sum(numbers(self.findings[name])) for name in ("overpaid", "underpaid")},
+            "findings": self.charged.count(numbers(self.findings["on_hand"], False)),
+            "variance": self._variance(
+                self.cell_of_bettor, self.squares, together, self._on_a_seat(bettors), self.side_variance
+            ),
+        }
+
+    def of_floor(self, players: Columns) -> Columns:
+        cells, bettors = self.cells, Groups(self.cell_of_bettor, self.cells.size)
+        of_round, paced = Groups(self.round_of_hand, len(self.rounds)), ~np.isnan(self.seconds)
+        seats = of_round.sum((numbers(self.hands["spot"]) == 1) & (numbers(self.hands["hand"]) == 1))
+        together = cells.sum(of_round.sum(self.swing) ** 2)
+        on_a_seat = self._on_a_seat(cells.only(self.round_of_hand))
+        return {
+            **{name: bettors.sum(players[name]) for name in _SUMMED},
+            "rounds": cells.count(),
+            "voids": cells.count(numbers(self.rounds["void"])),
+            "judged_rounds": cells.count(self.judged),
+            "untimed_rounds": cells.count(~numbers(self.rounds["timed"])),
+            "seats": cells.sum(seats),
+            "paced_rounds": cells.count(paced),
+            "seconds": cells.sum(np.nan_to_num(self.seconds)),
+            "usual_seconds": cells.sum(paced * 3600 / np.take(USUAL_PACE, seats - 1, mode="clip")),
+            "first_time": _times(cells.least(self.time)),
+            "last_time": _times(cells.most(self.time)),
+            "findings": bettors.sum(self.charged.count()),
+            "variance": self._variance(
+                slice(None), bettors.sum(self.squares), together, on_a_seat, bettors.sum(self.side_variance)
+            ),
+        }
