@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property, partial
 from itertools import chain, islice
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
@@ -26,12 +27,27 @@ from ingest.logs.sources import Source
 from ingest.logs.text import opening_text
 from ingest.progress import Progress
 
+if TYPE_CHECKING:
+    from ingest.logs.events.carry import Earlier
+
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 class LogReader:
-    def __init__(self, source: Source, casino: CasinoFile, options: Options, currency: Currency, storing: bool) -> None:
-        """A log that will be stored needs a table and a date, from its columns or from `options`."""
+    def __init__(
+        self,
+        source: Source,
+        casino: CasinoFile,
+        options: Options,
+        currency: Currency,
+        storing: bool,
+        whole: Source | None = None,
+    ) -> None:
+        """A log that will be stored needs a table and a date, from its columns or from `options`.
+
+        If `source` is only the end of a file, the `whole` file settles its date order and decimal mark.
+        """
+        self.whole = whole or source
         self.source, self.casino, self.options, self.currency, self.storing = source, casino, options, currency, storing
         self.tally = Tally()
         self.forms = _forms(casino, options.layout)
@@ -53,8 +69,19 @@ class LogReader:
         for sheet in self._records("ledger"):
             yield from ledger_rows(sheet, self._dialect(sheet.form))
 
-    def rows(self, number: int, progress: Progress) -> Iterator[pa.Table]:
-        """`number` marks each row as this file's."""
+    def rows(self, number: int, progress: Progress, earlier: "Earlier | None" = None) -> Iterator[pa.Table]:
+        """`number` marks each row as this file's. `earlier` is what an event log's earlier files left unfinished."""
+        for rows in self._event_rows(number, earlier) if self.kind == "event log" else self._hand_rows(number):
+            progress(f"Reading {self.source.name}", self.source.read_so_far[0], self.source.size)
+            yield rows
+
+    def _event_rows(self, number: int, earlier: "Earlier | None") -> Iterator[pa.Table]:
+        from ingest.logs.events.reader import EventReader
+
+        form = next(form for form in self.forms if self.options.layout or not form.declared)
+        return EventReader(self.source, number, self._dialect(form), self.tally, earlier).rows()
+
+    def _hand_rows(self, number: int) -> Iterator[pa.Table]:
         good = bad = 0
         for sheet in self._records("hand log"):
             self._check_place_and_time(sheet)
@@ -68,7 +95,6 @@ class LogReader:
                     f"{self.source.name}: most rows cannot be read, "
                     f"such as line {sheet.lines[row]}: {sheet.problems[row]}"
                 )
-            progress(f"Reading {self.source.name}", self.source.read_so_far[0], self.source.size)
             yield replaced(rows, source=np.full(len(rows), number, np.int32))
 
     def _records(self, kind: str) -> Iterator[Sheet]:
@@ -78,6 +104,9 @@ class LogReader:
 
     def _sheets(self, tally: Tally) -> Iterator[Sheet]:
         return SheetReader(self.source.name, self.forms, tally).read(self._grids())
+
+    def _reread(self) -> Iterator[Sheet]:
+        return LogReader(self.whole, self.casino, self.options, self.currency, self.storing)._sheets(Tally())
 
     def _grids(self) -> Iterator[Grid]:
         # Each of these libraries is loaded only for its own format: a small CSV should not wait for them.
@@ -105,7 +134,7 @@ class LogReader:
                 self.options,
                 self.casino.layouts[form.layout] if form.layout else Layout(),
                 self.currency,
-                lambda: self._sheets(Tally()),
+                self._reread,
                 semicolons=self._delimited is not None and self._delimited.delimiter == ";",
             )
         return self._dialects[form.layout]

@@ -58,12 +58,16 @@ def _one_to_a_line(source: Source) -> Iterator[Record]:
     for block in text_blocks(source):
         for line in block.decode().removesuffix("\n").split("\n"):
             number += 1
-            text = line.strip(" \t\ufeff")
-            try:
-                _check_depth(text)
-                yield _record(number, _DECODER.decode(text)) if text else Record(number, {})
-            except (ValueError, ArithmeticError) as error:
-                yield Record(number, _salvage(text), f"not valid JSON: {getattr(error, 'msg', error)}")
+            yield read_line(number, line)
+
+
+def read_line(number: int, line: str) -> Record:
+    text = line.strip(" \t\ufeff")
+    try:
+        _check_depth(text)
+        return _record(number, _DECODER.decode(text)) if text else Record(number, {})
+    except (ValueError, ArithmeticError) as error:
+        return Record(number, _salvage(text), f"not valid JSON: {getattr(error, 'msg', error)}")
 
 
 def _listed(source: Source) -> Iterator[Record]:

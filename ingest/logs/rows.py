@@ -20,7 +20,7 @@ ROUND_FIELDS = {
     "dealer_cards": pa.string(),
     "void": pa.string(),
     "doubt": pa.string(),  # why the layout cannot show whether this round was right
-    "sequence": pa.string(),  # JSON: the round's events in order, from an event log
+    "sequence": pa.string(),  # compact text: the round's events in order, from an event log
 }
 HAND_FIELDS = {
     "seat": pa.int8(),

@@ -28,7 +28,6 @@ class Source:
     name: str
     size: int
     opener: Callable[[], IO[bytes]]
-    growing: bool = False  # its last line and last round may be half written
     read_so_far: list[int] = field(default_factory=lambda: [0], compare=False)  # by the latest `open`, for progress
 
     @contextmanager
@@ -122,7 +121,7 @@ def _is_log_name(name: Path) -> bool:
     return not hidden and name.suffix.lower() in LOG_ENDINGS
 
 
-def sources_in(path: Path, name: str | None = None, growing: bool = False) -> list[Source]:
+def sources_in(path: Path, name: str | None = None) -> list[Source]:
     """The file itself, or each log in a zip archive."""
     name = name or str(path)
     try:
@@ -131,7 +130,7 @@ def sources_in(path: Path, name: str | None = None, growing: bool = False) -> li
         size = path.stat().st_size
         with path.open("rb") as file:
             if file.read(4) not in (b"PK\x03\x04", b"PK\x05\x06"):
-                return [Source(name, size, partial(path.open, "rb"), growing)]
+                return [Source(name, size, partial(path.open, "rb"))]
         with zipfile.ZipFile(path) as archive:
             members = archive.infolist()
     except DAMAGE as error:

@@ -30,7 +30,7 @@ _NAMED = (
     re.compile(r"(?P<day>\d{1,2})(?:st|nd|rd|th)?[-. ]+(?P<month>[a-z]{3,9})[-., ]+(?P<year>\d{4}|\d\d)"),
     re.compile(r"(?P<month>[a-z]{3,9})[-. ]+(?P<day>\d{1,2})(?:st|nd|rd|th)?[-, ]+(?P<year>\d{4})"),
 )
-_PLAIN_ISO = r"^(19[7-9]|2[01]\d)\d-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d{1,6})?)?Z?$"
+_PLAIN_ISO = r"^(19[7-9]|2[01]\d)\d-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d{1,6})?)?"
 _UNREADABLE = "is not a date and time; a layout's date_format in the casino file can describe it"
 
 
@@ -52,13 +52,26 @@ def moment_at(microseconds: int) -> datetime:
 
 def read_plain_iso(values: pa.Array) -> tuple[pa.Array, pa.Array] | None:
     """The usual case in one step: times and offsets, or None unless every value is plain ISO 8601."""
-    if not pc.all(pc.match_substring_regex(values, _PLAIN_ISO)).as_py():
-        return None
+    if not pc.all(pc.match_substring_regex(values, _PLAIN_ISO + "$")).as_py():
+        return _read_iso_with_offset(values)
     try:
-        times = pc.ascii_rtrim(values, "Z").cast(pa.timestamp("us")).cast(pa.int64())
+        return values.cast(pa.timestamp("us")).cast(pa.int64()), pa.nulls(len(values), pa.int32())
     except pa.ArrowInvalid:
         return None
-    return times, pc.if_else(pc.ends_with(values, "Z"), pa.scalar(0, pa.int32()), None)
+
+
+def _read_iso_with_offset(values: pa.Array) -> tuple[pa.Array, pa.Array] | None:
+    if not pc.all(pc.match_substring_regex(values, _PLAIN_ISO + r"(Z|[-+](0\d|1[0-4]):[0-5]\d)$")).as_py():
+        return None
+    clocks = pc.if_else(
+        pc.ends_with(values, "Z"), pc.utf8_slice_codeunits(values, 0, -1), pc.utf8_slice_codeunits(values, 0, -6)
+    )
+    try:
+        times = clocks.cast(pa.timestamp("us")).cast(pa.int64())
+        instants = values.cast(pa.timestamp("us", "UTC")).cast(pa.int64())
+    except pa.ArrowInvalid:
+        return None
+    return times, pc.divide(pc.subtract(times, instants), SECOND).cast(pa.int32())
 
 
 class TimeReader:

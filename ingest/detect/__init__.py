@@ -1,0 +1,1 @@
+"""Works out which rules a log was dealt under."""
