@@ -7,6 +7,7 @@ import socket
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 from flask import Flask
@@ -30,6 +31,8 @@ def listen(settings: Settings) -> socket.socket:
         return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except (OSError, TypeError) as error:
         number = getattr(error, "errno", None) or 0
+        if number == errno.EADDRINUSE and settings.or_any_port:
+            return listen(replace(settings, port=0, or_any_port=False))
         if number == errno.EADDRINUSE:
             raise PitwatchError(f"port {port} is in use; choose another with --port, or --port 0 for any") from None
         cause = os.strerror(number) if number > 0 else "no such host"

@@ -15,6 +15,7 @@ MEGABYTE = 2**20
 class Settings:
     host: str = "127.0.0.1"
     port: int = 8050
+    or_any_port: bool = False  # if that one is in use
     allowed_hosts: tuple[str, ...] = ()
     trusted_proxy: str | None = None
     max_upload_mb: int = 512

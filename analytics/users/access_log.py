@@ -3,10 +3,16 @@
 from datetime import date
 
 from analytics.casino import Casino
-from ingest.logs.rows import Row
+from analytics.hold.listing import Listing, listed
+from analytics.paging import EVERYTHING, Paging
+from ingest.errors import PitwatchError
 from ingest.warehouse.store import now
 
 COLUMNS = ("time", "who", "action", "detail", "address")
+ACTIONS = (
+    *("login", "login-failed", "logout", "export", "request", "refused", "change"),
+    *("user-added", "user-changed", "token-added", "token-revoked"),
+)
 MAX_DETAIL = 1_000
 
 # What was added to the hash chain is listed too, so the record is whole whether a page or a command made the change.
@@ -33,10 +39,10 @@ def access_log(
     action: str | None = None,
     first_day: date | None = None,
     last_day: date | None = None,
-    limit: int | None = None,
-) -> list[Row]:
+    paging: Paging = EVERYTHING,
+) -> Listing:
     """Newest first. Days and times are UTC."""
-    return casino.store.rows(
-        f"SELECT {', '.join(COLUMNS)} {_ENTRIES} ORDER BY time DESC, id DESC LIMIT $limit",
-        {"who": who, "action": action, "first": first_day, "last": last_day, "limit": limit},
-    )
+    if action not in (None, *ACTIONS):
+        raise PitwatchError(f"there is no action {action!r}; choose from {', '.join(ACTIONS)}")
+    asked = {"who": who, "action": action, "first": first_day, "last": last_day}
+    return listed(casino.store, _ENTRIES, asked, " ".join(COLUMNS), "time DESC, id DESC", paging)

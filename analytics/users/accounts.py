@@ -46,11 +46,14 @@ def has_users(casino: Casino) -> bool:
     return bool(casino.store.value("SELECT count(*) FROM users"))
 
 
+def folded(name: str) -> str:
+    """Two names that fold alike are one name."""
+    return unicodedata.normalize("NFKC", name).strip().casefold()
+
+
 def find_user(casino: Casino, name: str) -> Row | None:
-    """Names differ by more than case."""
-    name = unicodedata.normalize("NFKC", name).strip()
-    found = casino.store.rows("FROM users WHERE lower(name) = lower(?)", [name]) if _NAME.fullmatch(name) else []
-    return found[0] if found else None
+    key = folded(name).encode(errors="replace").decode()
+    return next(iter(casino.store.rows("FROM users WHERE folded = ?", [key])), None)
 
 
 def existing_user(casino: Casino, name: str) -> Row:
@@ -70,14 +73,16 @@ def list_users(casino: Casino) -> list[Row]:
 def add_user(casino: Casino, name: str, role: str, password: str, who: str) -> str:
     """Gives the name as it is stored."""
     name = checked_name(name, "user")
-    if name.lower() == LOCAL:
+    if folded(name) == LOCAL:
         raise PitwatchError(f"the name {LOCAL!r} is kept for what was done before there were users")
     _check_role(role)
     hashed = _hashed(password)
     with editing(casino):
         if taken := find_user(casino, name):
             raise PitwatchError(f"there is already a user {taken['name']!r}")
-        casino.store.execute("INSERT INTO users VALUES (?, ?, ?, false, 1, ?)", [name, role, hashed, now()])
+        casino.store.execute(
+            "INSERT INTO users VALUES (?, ?, ?, ?, false, 1, ?)", [name, folded(name), role, hashed, now()]
+        )
         record(casino, who, "user-added", f"{name}: {role}")
     return name
 

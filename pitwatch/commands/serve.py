@@ -67,8 +67,6 @@ def serve(db: Path, config: Path | None, inbox: Path | None, options: "Options",
     a log apply to the inbox.
     """
     from dashboards.settings import Settings
-    from ingest.casino_file import read_casino_file
     from pitwatch.service import running
 
-    casino_file = read_casino_file(config) if config else None
-    run_dashboard(db, lambda: running(db, casino_file, inbox, options), Settings(**web))
+    run_dashboard(db, lambda: running(db, config, inbox, options), Settings(**web))

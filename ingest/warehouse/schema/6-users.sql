@@ -3,7 +3,8 @@
 
 -- A user is disabled, never deleted: the record names them, and a database that once had a user never opens up again.
 CREATE TABLE users (
-    name TEXT PRIMARY KEY,
+    name TEXT NOT NULL,
+    folded TEXT PRIMARY KEY,  -- the name, without regard to case
     role TEXT NOT NULL,
     password_hash TEXT NOT NULL,
     disabled BOOLEAN NOT NULL,

@@ -1,0 +1,166 @@
+"""Imports: the list, an upload, and each receipt."""
+
+from dataclasses import replace
+from itertools import chain
+from urllib.parse import quote
+
+from flask import Blueprint, Response, abort, flash, redirect, request
+from werkzeug.utils import secure_filename
+from werkzeug.wrappers import Response as Redirect
+
+from analytics.hold.listing import Listing
+from analytics.imports import COLUMNS, count_imports, import_detail, list_imports, source_file, source_lines
+from analytics.paging import Paging, Row
+from dashboards.access import can, is_api, needs, who
+from dashboards.errors import sentence, too_large
+from dashboards.kit import Column, ListView, answer, casino, link_to, page, words
+from dashboards.kit.answers import json_response
+from dashboards.settings import MEGABYTE, settings
+from dashboards.uploads import import_upload
+from ingest.errors import PitwatchError
+
+blueprint = Blueprint("imports", __name__)
+
+LINES_SHOWN, LINE_WIDTH = 12, 600  # of each rejected round; the download has the rest
+
+_IMPORTS = (
+    Column("import_id", "Import", text=lambda row: f"#{row['import_id']}"),
+    Column("file", "File"),
+    Column("status", "Status", "badge"),
+    Column("kind", "Kind", minor=True),
+    Column("last_day", "Gaming days", "day", text=lambda row: _days(row) or words.NOTHING, minor=True),
+    Column("rounds", "Stored", "number", text=lambda row: words.number(row["rounds"] or row["ledger_rows"]),
+           hint="New rounds, or a ledger's rows"),
+    Column("findings", "Findings", "number"),
+    Column("rejected", "Rejected", "number"),
+    Column("conflicts", "Conflicts", "number"),
+    Column("made_at", "When (UTC)", "time"),
+    Column("who", "By", minor=True),
+)  # fmt: skip
+_DIFFERENCES = (
+    Column("line", "Line", "number"),
+    Column("table", "Table", "table"),
+    Column("gaming_day", "Gaming day", "day"),
+    Column("round", "Round or shift", text=lambda row: row["round"] or row["shift"] or "Whole day",
+           link=lambda row: row["round_id"] and link_to("round", row["round_id"])),
+    Column("difference", "What differs", "prose"),
+    Column("corrected", "Which counts", text=lambda row: "This file's" if row["corrected"] else "The earlier one"),
+)  # fmt: skip
+_UNCHECKED = (
+    Column("reason", "What, and why", "prose", text=lambda row: words.sentence(row["reason"])),
+    Column("rounds", "Rounds", "number"),
+    Column("line", "First at line", "number"),
+)
+
+
+def _days(row: Row) -> str:
+    return words.period(row["first_day"], row["last_day"]) if row["first_day"] else ""
+
+
+def _listed(paging: Paging) -> Listing:
+    if (paging.sort, paging.descending) == ("import_id", True):  # a feed makes very many, so this order reads one page
+        rows = list_imports(casino(), paging.limit, paging.offset)
+    else:
+        rows = paging.of(list_imports(casino()))
+    return Listing(rows, COLUMNS, count_imports(casino()))
+
+
+@page(blueprint, "/imports")
+def index() -> Response:
+    """Every import, newest first."""
+    rows = ListView(_listed, _IMPORTS, "-import_id", lambda row: link_to("import", row["import_id"]))
+    limit = settings().max_upload_mb * MEGABYTE
+    return answer("imports.html", lambda: list_imports(casino()), rows=rows, limit=limit, too_large=too_large(limit))
+
+
+@blueprint.post("/imports")
+@needs("admin", upload=True)
+def upload() -> Redirect:
+    try:
+        receipts = import_upload()
+    except PitwatchError as error:
+        flash(sentence(str(error))[:500], "error")
+        return redirect("/imports", 303)
+    return redirect(f"/imports/{receipts[0].import_id}" if len(receipts) == 1 else "/imports", 303)
+
+
+@blueprint.post("/api/imports")
+@needs("admin", feed=True, upload=True)
+def upload_api() -> Response:
+    """The same JSON as `pitwatch ingest`. If a file cannot be read the status is 400, and the others are stored."""
+    receipts = import_upload()
+    if not can("viewer"):  # a difference quotes what is stored, which a feed may not read
+        receipts = [replace(receipt, differences=[]) for receipt in receipts]
+    result = {"imports": receipts}
+    if errors := [receipt.error for receipt in receipts if receipt.error]:
+        return json_response({"error": "; ".join(errors), **result}, 400)
+    return json_response(result)
+
+
+def _receipt(import_id: int) -> Row:
+    try:
+        return import_detail(casino(), import_id)
+    except PitwatchError:
+        abort(404, f"There is no import {import_id}.")
+
+
+@page(blueprint, "/imports/<int:import_id>")
+def receipt(import_id: int) -> Response:
+    """One import's receipt, with its rejected rounds, its differences from what was stored, and what was unchecked."""
+    found = _receipt(import_id)
+
+    def with_source(paging: Paging) -> Listing:
+        rows = paging.of(found["rejected"])
+        numbers = [sorted({row["line"], *row["lines"][:LINES_SHOWN]}) for row in rows]
+        texts = source_lines(casino(), import_id, chain.from_iterable(numbers)) if rows else {}
+        for row, lines in zip(rows, numbers, strict=True):
+            row["source"] = [(line, texts[line]) for line in lines if line in texts]
+            row["text"] = texts.get(row["line"])
+        return Listing(rows, ("file", "sheet", "line", "table", "round", "reason", "text"), len(found["rejected"]))
+
+    return answer(
+        "import.html",
+        found,
+        days=_days(found),
+        width=LINE_WIDTH,
+        rejected=ListView(with_source, (), name="rejected", size=25),
+        differences=ListView(
+            found["differences"], _DIFFERENCES, name="differences", fields=_fields(found["differences"])
+        ),
+        unchecked=ListView(found["unchecked"], _UNCHECKED, name="unchecked"),
+    )
+
+
+def _fields(rows: list[Row]) -> list[str]:
+    return list(rows[0]) if rows else []
+
+
+@page(blueprint, "/imports/<int:import_id>/source")
+def source(import_id: int) -> Response:
+    """The file, byte for byte as it came."""
+    found = _receipt(import_id)
+    name = found["file"].replace("\\", "/").rsplit("/", 1)[-1]
+    headers = {
+        "Content-Disposition": f'attachment; filename="{secure_filename(name) or "log"}"; '
+        f"filename*=UTF-8''{quote(name, safe='', errors='replace')}",
+    }
+    return Response(source_file(casino(), import_id), headers=headers, mimetype="application/octet-stream")
+
+
+@blueprint.post("/imports/<int:import_id>/withdraw")
+@blueprint.post("/api/imports/<int:import_id>/withdraw", endpoint="withdraw_api")
+def withdraw(import_id: int) -> Redirect:
+    """Takes `reason`, as JSON or a form."""
+    _receipt(import_id)
+    given = request.get_json() if request.is_json else request.form
+    reason = given.get("reason") if hasattr(given, "get") else None
+    if not isinstance(reason, str) or not reason.strip():
+        raise PitwatchError("a withdrawal needs a reason, for the record")
+    result = casino().withdraw(import_id, reason.strip().encode(errors="replace").decode(), who())
+    if is_api():
+        return json_response(result)
+    unit = "ledger row" if result["kind"] == "ledger" else "round"
+    flash(
+        f"Withdrawn. Taken out: {words.counted(result['removed'], unit)}. Kept, from other files: {result['kept']:,}."
+    )
+    return redirect(f"/imports/{import_id}", 303)

@@ -1,0 +1,105 @@
+"""Logging in and out, and changing one's own password."""
+
+import re
+
+from flask import Blueprint, abort, current_app, flash, make_response, redirect, render_template, request
+from werkzeug.wrappers import Response
+
+from analytics.users.accounts import (
+    MIN_PASSWORD,
+    change_user,
+    existing_user,
+    find_user,
+    folded,
+    has_users,
+    password_fits,
+)
+from dashboards.access import ANYONE, needs, note, who
+from dashboards.errors import sentence
+from dashboards.guessing import Guesses
+from dashboards.settings import served_casino
+from dashboards.visitors import log_in, log_out, visitor
+from ingest.errors import PitwatchError
+from ingest.logs.rows import Row
+
+blueprint = Blueprint("login", __name__)
+blueprint.record_once(lambda setup: setup.app.jinja_env.globals.update(min_password=MIN_PASSWORD))
+
+# One slash, then no second one: browsers read `//host` and `/\host` as another site, and drop tabs and line breaks.
+_OWN_PATH = re.compile(r"/(?!/)[!-\[\]-~]*")
+
+
+class _RefusedError(Exception):
+    def __init__(self, message: str, status: int, wait: int = 0) -> None:
+        self.message, self.status, self.wait = message, status, wait
+
+
+@blueprint.route("/login", methods=["GET", "POST"])
+@needs(ANYONE)
+def form() -> Response | str:
+    asked = request.values.get("next", "")
+    destination = asked if _OWN_PATH.fullmatch(asked) else "/"
+    if not has_users(served_casino()) or (request.method != "POST" and visitor().session):
+        return redirect(destination, 303)
+    if request.method != "POST":
+        return render_template("login.html", next=destination)
+    name = request.form.get("name", "")[:200]
+    try:
+        user = _proven(name, request.form.get("password", ""), "The name or the password is wrong.")
+    except _RefusedError as refusal:
+        return _refused("login.html", refusal, next=destination, name=name)
+    note("login", name=user["name"])
+    log_in(user)
+    return redirect(destination, 303)
+
+
+@blueprint.post("/logout")
+@needs("viewer")
+def logout() -> Response:
+    if visitor().session:
+        note("logout")
+    log_out()
+    return redirect("/login", 303)
+
+
+@blueprint.route("/password", methods=["GET", "POST"])
+@needs("viewer")
+def password() -> Response | str:
+    if not visitor().session:
+        abort(400, "Only a user who has logged in has a password to change.")
+    if request.method != "POST":
+        return render_template("password.html")
+    try:
+        if request.form.get("new") != request.form.get("again"):
+            raise PitwatchError("the two new passwords differ")
+        _proven(who(), request.form.get("password", ""), "The current password is wrong.")
+        change_user(served_casino(), who(), who(), password=request.form.get("new", ""))
+    except PitwatchError as error:
+        return _refused("password.html", _RefusedError(sentence(str(error)), 400))
+    except _RefusedError as refusal:
+        return _refused("password.html", refusal)
+    log_in(existing_user(served_casino(), who()))
+    flash("Your password is changed, and your other sessions have ended.")
+    return redirect("/password", 303)
+
+
+def _proven(name: str, password: str, complaint: str) -> Row:
+    guesses: Guesses = current_app.extensions["guesses"]
+    guesser = folded(name), request.remote_addr or ""
+    if wait := guesses.wait(*guesser):
+        pause = f"{wait} seconds" if wait < 120 else f"{-(-wait // 60)} minutes"
+        raise _RefusedError(f"Too many wrong tries. Try again in {pause}.", 429, wait)
+    user = find_user(served_casino(), name)
+    if not password_fits(user, password) or user is None:
+        # An unknown name is not recorded: it is often a password typed in the wrong box.
+        note("login-failed", name=user["name"] if user else "(unknown name)")
+        raise _RefusedError(complaint, 401)
+    guesses.was_right(*guesser)
+    return user
+
+
+def _refused(template: str, refusal: _RefusedError, **shown: str) -> Response:
+    response = make_response(render_template(template, problem=refusal.message, **shown), refusal.status)
+    if refusal.wait:
+        response.headers["Retry-After"] = str(refusal.wait)
+    return response
