@@ -26,6 +26,11 @@ from ingest.rounds.spool import Spool
 from ingest.rounds.unchecked import Unchecked
 from ingest.rules.money import from_cents
 
+FINDING_COLUMNS = (
+    *("id", "round_id", "code", "severity", "table", "round", "time", "dealer", "seat", "hand", "player", "wager"),
+    *("amount", "message", "file", "line", "sheet", "spot", "corrected", "outstanding"),
+)
+
 
 @dataclass
 class AuditReport:
@@ -40,6 +45,7 @@ class AuditReport:
     unchecked: list[Row] = field(default_factory=list)
     ignored_columns: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    hints: list[str] = field(default_factory=list)  # where one different rule would explain most findings
 
 
 def audit(

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 Command = Callable[..., Any]
 DEFAULT_DB = "pitwatch.duckdb"
@@ -79,3 +80,17 @@ def reading_flags(command: Command) -> Command:
         return Options(date=as_day(date), **given)
 
     return _gathered(command, dict(_READING), "options", build)
+
+
+def inherited(command: Command) -> Command:
+    """For a subcommand: --db and --format count on either side of its name."""
+
+    @wraps(command)
+    def run(**given: Any) -> Any:
+        parent = click.get_current_context().parent
+        for name in ("db", "form"):
+            if parent and name in given and parent.get_parameter_source(name) == ParameterSource.COMMANDLINE:
+                given[name] = parent.params[name]
+        return command(**given)
+
+    return run

@@ -13,11 +13,13 @@ FORMAT = 1
 # MIGRATIONS[n] is the SQL that turns format n into n + 1. schema/ always describes the newest.
 MIGRATIONS: dict[int, str] = {}
 
+STORAGE = "STORAGE_VERSION 'v2.0.0'"  # so that a later DuckDB does not choose a layout that this one cannot read
 _SETTINGS = {
     "autoinstall_known_extensions": "false",
     "autoload_known_extensions": "false",
     "memory_limit": os.environ.get("PITWATCH_MEMORY", "600MB"),
 }
+VIEWS = "SELECT view_name, sql FROM duckdb_views() WHERE database_name = current_database()"
 
 
 class BusyError(PitwatchError):
@@ -54,14 +56,24 @@ def first_line(error: Exception) -> str:
     return str(error).split("\n")[0].split("Error: ", 1)[-1]
 
 
+def schema() -> str:
+    return "\n".join(file.read_text("utf-8") for file in sorted((Path(__file__).parent / "schema").glob("*.sql")))
+
+
+def views_of_format() -> set[tuple[str, str]]:
+    """Each view's name and definition in a new database."""
+    with duckdb.connect(config=dict(_SETTINGS)) as connection:
+        connection.execute(f"ATTACH ':memory:' AS pit; USE pit; {schema()}")
+        return set(connection.execute(VIEWS).fetchall())
+
+
 def _create(path: Path) -> None:
     """Built aside and linked into place, so that a kill or a rival never leaves half a schema."""
     draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}.new")
-    schema = "\n".join(file.read_text("utf-8") for file in sorted((Path(__file__).parent / "schema").glob("*.sql")))
     try:
         with duckdb.connect(config=dict(_SETTINGS)) as connection:
-            connection.execute(f"ATTACH {quoted(str(draft))} AS pit (STORAGE_VERSION 'v2.0.0'); USE pit")
-            connection.execute(f"BEGIN; {schema}; INSERT INTO meta VALUES ({FORMAT}); COMMIT; CHECKPOINT pit")
+            connection.execute(f"ATTACH {quoted(str(draft))} AS pit ({STORAGE}); USE pit")
+            connection.execute(f"BEGIN; {schema()}; INSERT INTO meta VALUES ({FORMAT}); COMMIT; CHECKPOINT pit")
         draft.chmod(0o600)
         with suppress(FileExistsError):
             try:

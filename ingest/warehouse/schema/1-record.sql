@@ -42,6 +42,8 @@ CREATE TABLE import_records (
     correcting BOOLEAN NOT NULL,
     options TEXT NOT NULL,  -- JSON
     currency TEXT,
+    first_day DATE,  -- the gaming days in the file, duplicates included
+    last_day DATE,
     receipt TEXT NOT NULL  -- JSON
 );
 
@@ -90,7 +92,7 @@ CREATE TABLE superseded (change BIGINT NOT NULL, version BIGINT NOT NULL);
 
 CREATE VIEW imports AS
 SELECT import_id, file, size, sha256, i.kind, error, correcting, options, currency, receipt, i.change,
-       made_at, who, reason, first_day, last_day,
+       made_at, who, reason, i.first_day, i.last_day,
        CASE WHEN error IS NOT NULL THEN 'failed'
             WHEN import_id IN (SELECT import_id FROM withdrawals) THEN 'withdrawn'
             ELSE 'stored' END AS status

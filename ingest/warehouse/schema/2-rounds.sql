@@ -5,6 +5,7 @@ CREATE TABLE round_versions (
     change BIGINT NOT NULL,
     version BIGINT NOT NULL,
     round_id BIGINT NOT NULL,  -- shown as 16 hex digits
+    by_import INTEGER,  -- the import that made this version; null for a re-audit
     -- Evidence
     "table" TEXT NOT NULL,
     round TEXT NOT NULL,
@@ -16,7 +17,7 @@ CREATE TABLE round_versions (
     dealer_cards TEXT,
     void TEXT,
     doubt TEXT,
-    sequence TEXT,  -- JSON: the round's events, from an event log
+    sequence TEXT,  -- the round's events in order, from an event log; see ingest.logs.events.sequence
     import_id INTEGER NOT NULL,
     sheet TEXT,
     line BIGINT NOT NULL,
@@ -95,6 +96,7 @@ CREATE TABLE finding_records (
     amount BIGINT,
     outstanding BIGINT,  -- the part of `amount` that was not put right at the table
     message TEXT NOT NULL,
+    of_shoe BOOLEAN NOT NULL,  -- found by following the shoe, not in the round alone
     import_id INTEGER NOT NULL,
     sheet TEXT,
     line BIGINT NOT NULL

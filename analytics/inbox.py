@@ -1,0 +1,103 @@
+"""Takes in the files that appear or grow in a folder. The database alone says what is done, so a restart loses nothing."""
+
+import json
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from analytics.casino import Casino
+from ingest.errors import PitwatchError
+from ingest.growing import GrowingLog, sha256_of, unreadable
+from ingest.logs.dialect import Options
+from ingest.logs.rows import Row
+from ingest.logs.sources import Source, logs_in, sources_in
+from ingest.pipeline import Delivery
+
+LOOK_EVERY = 0.4
+STILL = 2.0  # seconds without a change, after which a file's last round is taken to be whole
+ABANDONED = 60.0  # after this long, so is a last line with no line end
+WHO = "inbox"
+
+
+@dataclass
+class _Watch:
+    stamp: tuple[int, int, int]  # size, time and inode
+    changed_at: float
+    unread_since: float
+    due: float = STILL  # how long it must be still before the next look; infinite once all of it is in
+
+
+class Inbox:
+    def __init__(
+        self, casino: Casino, folder: Path, options: Options, log: Callable[[str], None], stop: threading.Event
+    ) -> None:
+        self.casino, self.folder, self.options, self.log, self.stop = casino, folder.absolute(), options, log, stop
+        self._watches: dict[Path, _Watch] = {}
+
+    def look(self) -> None:
+        watches = {path: watch for path in logs_in(self.folder) if (watch := self._watch(path))}
+        self._watches = watches
+        for path in sorted(watches, key=lambda path: (watches[path].stamp[1], path)):
+            # An earlier file may have taken a while, so look again.
+            if self.stop.is_set() or watches[path].due == float("inf") or not (watch := self._watch(path)):
+                continue
+            watches[path], now = watch, time.monotonic()
+            still = now - watch.changed_at
+            if still >= watch.due or (watch.due == STILL and now - watch.unread_since >= STILL):
+                whole = self._take(path, watch.stamp[0], still)
+                watch.unread_since = time.monotonic()
+                watch.due = float("inf") if whole else ABANDONED if still >= STILL else STILL
+
+    def _watch(self, path: Path) -> _Watch | None:
+        try:
+            found = path.stat()
+        except OSError:
+            return None
+        stamp, known, now = (found.st_size, found.st_mtime_ns, found.st_ino), self._watches.get(path), time.monotonic()
+        if known and known.stamp == stamp:
+            return known
+        return _Watch(stamp, now, known.unread_since if known and known.due == STILL else now)
+
+    def _take(self, path: Path, size: int, still: float) -> bool:
+        """Gives whether all of the file is now in."""
+        if not size and still < ABANDONED:
+            return False
+        try:
+            sources = sources_in(path)
+        except PitwatchError as error:
+            sources = [unreadable(str(path), str(error))]
+        if sources[0].name == str(path) and sources[0].size > size:
+            sources = [replace(sources[0], size=size)]
+        return all([self._take_source(source, still) for source in sources])  # noqa: C419  every one must be tried
+
+    def _take_source(self, source: Source, still: float) -> bool:
+        last = self._last_import(source.name)
+        digest = sha256_of(source, last["size"]) if last and last["size"] <= source.size else None
+        before = last if last and last["sha256"] == digest else None
+        if before and before["size"] == source.size:
+            return True
+        log = GrowingLog.of(source, self.casino.file, self.options)
+        if still >= ABANDONED or (log is None and still >= STILL):
+            end = source.size
+        else:
+            end = log.safe_end(writing=still < STILL, has_grown=before is not None) if log else 0
+        if end > (before["size"] if before else 0) or not source.size:
+            tail = None
+            if log and before and not before["error"]:
+                tail = log.tail_after(before["size"], json.loads(before["receipt"])["lines"]["blank_or_heading"])
+            receipt = self.casino.take(Delivery(replace(source, size=end), self.options, tail=tail), WHO)
+            self.log(
+                f"Import {receipt.import_id} failed: {receipt.error}"
+                if receipt.error
+                else f"Import {receipt.import_id}: {receipt.file}: {receipt.lines.stored:,} of {receipt.lines.total:,} lines stored"
+            )
+        return end == source.size and still >= STILL
+
+    def _last_import(self, name: str) -> Row | None:
+        found = self.casino.store.rows(
+            "SELECT size, sha256, error, receipt FROM import_records WHERE file = ? ORDER BY import_id DESC LIMIT 1",
+            [name],
+        )
+        return found[0] if found else None

@@ -1,0 +1,186 @@
+"""One file into the record: read, judge, store."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, replace
+from datetime import date
+from typing import NamedTuple
+
+from ingest.ahead import ahead
+from ingest.casino_file import CasinoFile
+from ingest.errors import PitwatchError
+from ingest.growing import sha256_of
+from ingest.logs.amounts import Currency
+from ingest.logs.dialect import Options
+from ingest.logs.reading import LogReader
+from ingest.logs.rows import Row
+from ingest.logs.sources import Source
+from ingest.progress import Progress, silent
+from ingest.receipt import Receipt
+from ingest.rounds.clock import Clock
+from ingest.rounds.ids import shown_id
+from ingest.rounds.judging import Judged, judge_rounds
+from ingest.rounds.round_set import Rejection
+from ingest.rounds.spool import Spool
+from ingest.tails import Tail
+from ingest.warehouse.ledger_intake import LedgerIntake
+from ingest.warehouse.round_intake import RoundIntake
+from ingest.warehouse.round_writer import RoundWriter, Verdict, verdict_on
+from ingest.warehouse.shoe_checks import recheck_shoes
+from ingest.warehouse.sources import list_pieces, pieces_of
+from ingest.warehouse.store import Change, Store
+
+SHOWN_OF_CONFLICT = ("line", "sheet", "table", "round", "gaming_day", "shift", "difference", "corrected")
+
+
+@dataclass(frozen=True)
+class Delivery:
+    """A file, and what was said about it."""
+
+    source: Source
+    options: Options
+    correcting: bool = False
+    tail: Tail | None = None  # for a growing file, the part of it that no earlier import has read
+
+    def options_as_text(self) -> str:
+        said = asdict(self.options) | {"tail": self.tail and asdict(self.tail)}
+        return json.dumps({name: value for name, value in said.items() if value is not None}, default=str)
+
+    @classmethod
+    def as_recorded(cls, source: Source, record: Row) -> "Delivery":
+        said = json.loads(record["options"])
+        tail, day = said.pop("tail", None), said.pop("date", None)
+        options = Options(date=day and date.fromisoformat(day), **said)
+        return cls(source, options, record["correcting"], tail and Tail(**tail))
+
+
+class UnreadableError(PitwatchError):
+    """The fault is the file's, not the database's."""
+
+
+class _Window(NamedTuple):
+    judged: Judged
+    verdict: Verdict | None
+    rejections: list[Rejection]
+    repeated: int
+
+
+def import_file(change: Change, delivery: Delivery, casino: CasinoFile, progress: Progress) -> Receipt:
+    store, writer = change.store, RoundWriter(change)
+    receipt = Receipt(_next_import(store), delivery.source.name)
+    currency = Currency(casino.casino.currency or currency_of(store))
+    try:
+        pieces = pieces_of(store, delivery.source)
+        for batch in pieces.new():
+            change.add("pieces", batch)
+        intake = take_in(writer, delivery, casino, receipt, currency, progress)
+    except PitwatchError as error:
+        raise UnreadableError(str(error)) from None
+    receipt.sha256 = pieces.sha256
+    list_pieces(change, receipt.import_id, pieces)
+    progress("Checking shoes", 0, 0)
+    if receipt.kind != "ledger":
+        receipt.findings += recheck_shoes(writer)
+    _keep_exceptions(change, receipt, intake.rejections, intake.conflicts)
+    _record(change, delivery, receipt, currency.name)
+    return receipt
+
+
+def record_failure(change: Change, delivery: Delivery, error: str) -> Receipt:
+    receipt = Receipt(
+        _next_import(change.store), delivery.source.name, sha256_of(delivery.source, delivery.source.size), error=error
+    )
+    _record(change, delivery, receipt, None)
+    return receipt
+
+
+def currency_of(store: Store) -> str | None:
+    found: str | None = store.value(
+        "SELECT currency FROM imports WHERE status = 'stored' AND currency IS NOT NULL ORDER BY import_id DESC LIMIT 1"
+    )
+    return found
+
+
+def _next_import(store: Store) -> int:
+    return int(store.value("SELECT 1 + coalesce(max(import_id), 0) FROM import_records"))
+
+
+def take_in(
+    writer: RoundWriter,
+    delivery: Delivery,
+    casino: CasinoFile,
+    receipt: Receipt,
+    currency: Currency,
+    progress: Progress = silent,
+    leave_before: int = 0,
+) -> RoundIntake | LedgerIntake:
+    source = delivery.tail.of(delivery.source) if delivery.tail else delivery.source
+    reader = LogReader(source, casino, delivery.options, currency, storing=True)
+    receipt.kind = reader.kind
+    intake: RoundIntake | LedgerIntake
+    if reader.kind == "ledger":
+        intake = LedgerIntake(writer, receipt, delivery.correcting, leave_before)
+        intake.take(reader.ledger_rows())
+    else:
+        intake = RoundIntake(writer, casino, receipt, delivery.correcting, leave_before)
+        _take_rounds(intake, reader, progress)
+        receipt.unchecked = intake.unchecked.listed(lambda _: receipt.file)
+    already_read = delivery.tail.lines_left_out if delivery.tail else 0
+    receipt.lines.total = reader.tally.lines - already_read
+    receipt.lines.blank_or_heading = reader.tally.skipped - already_read
+    receipt.lines.rejected = sum(rejection.span for rejection in intake.rejections)
+    receipt.ignored_columns, receipt.notes = list(reader.tally.ignored_columns), list(reader.tally.notes)
+    return intake
+
+
+def _take_rounds(intake: RoundIntake, reader: LogReader, progress: Progress) -> None:
+    spool, done = Spool(Clock(intake.casino.casino)), 0
+    spool.fill(reader.rows(intake.receipt.import_id, progress))
+    with ahead(_judged_windows(spool, intake)) as windows:
+        for window in windows:
+            intake.rejections += window.rejections
+            intake.receipt.lines.duplicate += window.repeated
+            intake.take(window.judged, window.verdict)
+            done += len(window.judged.rounds.hands)
+            progress("Judging and storing", done, spool.rows)
+
+
+def _judged_windows(spool: Spool, intake: RoundIntake) -> Iterator[_Window]:
+    for window in spool.windows():
+        judged, rejections = judge_rounds(window.rounds, intake.casino), window.rejections
+        if judged.unsound.any():
+            rejections = rejections + judged.rejections(judged.unsound)
+            judged = judge_rounds(window.rounds.where(~judged.unsound), intake.casino)
+        # Once a file has repeated what is stored, it probably will again, and a verdict made ahead would be wasted.
+        verdict = verdict_on(judged, intake.casino) if len(judged.rounds) and not intake.receipt.known else None
+        yield _Window(judged, verdict, rejections, window.repeated)
+
+
+def _keep_exceptions(change: Change, receipt: Receipt, rejections: list[Rejection], conflicts: list[Row]) -> None:
+    rejections.sort(key=lambda rejection: (rejection.sheet or "", rejection.line))
+    conflicts.sort(key=lambda conflict: (conflict["sheet"] or "", conflict["line"]))
+    own = {"import_id": receipt.import_id}
+    change.add("rejections", [each._asdict() | own | {"lines": json.dumps(each.lines)} for each in rejections])
+    change.add("conflicts", [conflict | own for conflict in conflicts])
+    change.days.update(conflict["gaming_day"] for conflict in conflicts)
+    if rejections:
+        change.days.update(day for day in (receipt.first_day, receipt.last_day) if day)
+    receipt.rejected = [rejection.shown(receipt.file) for rejection in rejections]
+    receipt.differences = [shown_conflict(conflict, receipt.file) for conflict in conflicts]
+
+
+def shown_conflict(conflict: Row, file: str) -> Row:
+    round_id = conflict.get("round_id")
+    shown = {name: conflict.get(name) for name in SHOWN_OF_CONFLICT}
+    return {"file": file, **shown, "round_id": None if round_id is None else shown_id(round_id)}
+
+
+def _record(change: Change, delivery: Delivery, receipt: Receipt, currency: str | None) -> None:
+    counts = asdict(replace(receipt, rejected=[], differences=[]))
+    record = {
+        name: counts.pop(name) for name in ("import_id", "file", "sha256", "kind", "error", "first_day", "last_day")
+    }
+    del counts["differences"]
+    record |= {"size": delivery.source.size, "correcting": delivery.correcting, "options": delivery.options_as_text()}
+    counts["rejected"] = len(receipt.rejected)
+    change.add("import_records", [record | {"currency": currency, "receipt": json.dumps(counts)}])

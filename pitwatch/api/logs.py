@@ -1,0 +1,139 @@
+"""Audit logs, and take them into a database."""
+
+import datetime
+from collections.abc import Iterable
+from dataclasses import dataclass, field, fields
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from analytics.exports import to_json
+from analytics.scope import as_day
+from ingest.audit import FINDING_COLUMNS, AuditReport
+from ingest.audit import audit as audit_sources
+from ingest.casino_file import CasinoFile, read_casino_file
+from ingest.errors import PitwatchError
+from ingest.growing import unreadable
+from ingest.logs.dialect import Options
+from ingest.logs.rows import Row
+from ingest.logs.sources import Source, find_files, sources_in
+from ingest.progress import Progress, silent
+from ingest.receipt import Receipt
+from pitwatch.api.frames import frame
+from pitwatch.flags import DEFAULT_DB
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+File = str | PathLike[str]
+REJECTED_COLUMNS = ("file", "line", "reason", "sheet", "lines")
+
+
+class Audit:
+    """What `pitwatch audit` prints. Money is Decimal, and the three lists are DataFrames."""
+
+    def __init__(self, report: AuditReport) -> None:
+        self._report = report
+        self.rounds, self.hands, self.bet, self.win = report.rounds, report.hands, report.bet, report.win
+        self.overpaid, self.underpaid = report.overpaid, report.underpaid
+        self.ignored_columns, self.notes = report.ignored_columns, report.notes
+
+    @property
+    def findings(self) -> "pd.DataFrame":
+        return frame(self._report.findings, FINDING_COLUMNS)
+
+    @property
+    def rejected(self) -> "pd.DataFrame":
+        return frame(self._report.rejected, REJECTED_COLUMNS)
+
+    @property
+    def unchecked(self) -> "pd.DataFrame":
+        return frame(self._report.unchecked, ("reason", "rounds", "file", "line"))
+
+    def to_json(self) -> str:
+        return to_json(self._report)
+
+    def __repr__(self) -> str:
+        return f"<Audit: {self.rounds:,} rounds, {len(self._report.findings):,} findings, {len(self._report.rejected):,} rejected>"
+
+
+@dataclass
+class Ingest:
+    """What `pitwatch ingest` prints: the totals, and a receipt for each file."""
+
+    rounds: int = 0
+    hands: int = 0
+    duplicates: int = 0
+    conflicts: int = 0
+    rejected: list[Row] = field(default_factory=list)
+    pending: int = 0
+    extended: int = 0
+    corrected: int = 0
+    ledger_rows: int = 0
+    imports: list[Receipt] = field(default_factory=list, repr=False)
+
+    @classmethod
+    def of(cls, receipts: list[Receipt]) -> "Ingest":
+        counts = {f.name: sum(getattr(each, f.name) for each in receipts) for f in fields(cls) if f.type is int}
+        return cls(**counts, rejected=[row for each in receipts for row in each.rejected], imports=receipts)
+
+    def to_json(self) -> str:
+        return to_json(self)
+
+
+def sources_of(paths: File | Iterable[File], keep_going: bool = False) -> list[Source]:
+    """With `keep_going`, an archive that cannot be opened becomes a source that fails in its turn."""
+    sources = []
+    for file in find_files(map(Path, [paths] if isinstance(paths, str | PathLike) else paths)):
+        try:
+            sources += sources_in(file.absolute(), str(file))  # absolute, since the service may do the reading
+        except PitwatchError as error:
+            if not keep_going:
+                raise
+            sources.append(unreadable(str(file), str(error)))
+    return sources
+
+
+def _options(date: datetime.date | str | None = None, **reading: Any) -> Options:
+    return Options(date=as_day(date), **reading)
+
+
+def audit(paths: File | Iterable[File], config: File | None = None, **reading: Any) -> Audit:
+    """Judge logs and store nothing. `reading` takes table, date, layout, date_order, decimal and sheet."""
+    casino = read_casino_file(Path(config)) if config else CasinoFile()
+    return Audit(audit_sources(sources_of(paths), casino, _options(**reading)))
+
+
+def ingest(
+    paths: File | Iterable[File],
+    db: File = DEFAULT_DB,
+    config: File | None = None,
+    *,
+    correct: bool = False,
+    reason: str | None = None,
+    **reading: Any,
+) -> Ingest:
+    """Store hand logs, event logs and ledgers. If a file cannot be read, the rest are stored and then this raises."""
+    result = take_in(paths, Path(db), config, _options(**reading), correct, reason)
+    if errors := [receipt.error for receipt in result.imports if receipt.error]:
+        raise PitwatchError("; ".join(errors))
+    return result
+
+
+def take_in(
+    paths: File | Iterable[File],
+    db: Path,
+    config: File | None,
+    options: Options,
+    correct: bool,
+    reason: str | None,
+    progress: Progress = silent,
+) -> Ingest:
+    from analytics.casino import Casino
+    from pitwatch.handover import ask, whoami
+
+    casino = read_casino_file(Path(config)) if config else None
+    sources = sources_of(paths, keep_going=True)
+    return Ingest.of(
+        ask(db, Casino.ingest, sources, options, casino, whoami(), correct, reason, progress=progress, create=True)
+    )

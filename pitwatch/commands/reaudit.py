@@ -1,0 +1,62 @@
+"""`pitwatch reaudit`: judge stored rounds again."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from pitwatch.flags import config_flag, db_flag, format_flag
+
+if TYPE_CHECKING:
+    from ingest.reaudit import Reaudit
+
+COLUMNS = ("table", "code", "before", "after", "amount_before", "amount_after")
+
+
+@click.command()
+@config_flag
+@click.option("--reason", required=True, metavar="TEXT", help="Why, for the record.")
+@click.option("--dry-run", is_flag=True, help="Show what would change, and change nothing.")
+@click.option("--yes", "-y", is_flag=True, help="Do not ask before going ahead. Only a terminal is ever asked.")
+@db_flag
+@format_flag
+def reaudit(config: Path | None, reason: str, dry_run: bool, yes: bool, db: Path, form: str) -> None:
+    """Judge stored rounds again under a corrected casino file.
+
+    It first shows what would change. The earlier verdicts stay on record. Without --config it uses the stored file.
+    """
+    from analytics.casino import Casino
+    from ingest.casino_file import read_casino_file
+    from pitwatch.handover import ask, whoami
+    from pitwatch.terminal import counted, print_csv, print_json, progress_bar, say
+
+    casino = read_casino_file(config) if config else None
+
+    def run(apply: bool) -> "Reaudit":
+        with progress_bar() as progress:
+            return ask(db, Casino.reaudit, casino, reason, whoami(), apply, progress=progress)
+
+    if form != "text":
+        result = run(apply=not dry_run)
+        print_json(result) if form == "json" else print_csv(result.findings, COLUMNS)
+        return
+    _preview(run(apply=False))
+    if dry_run or not (yes or not sys.stdin.isatty() or click.confirm("Go ahead?")):
+        say("Nothing was changed.")
+    else:
+        say(
+            f"Done: {counted(run(apply=True).changed, 'round')} judged again. The earlier verdicts are kept.", bold=True
+        )
+
+
+def _preview(result: "Reaudit") -> None:
+    from pitwatch.terminal import counted, print_table, say
+
+    period = f", from {result.first_day} to {result.last_day}" if result.changed else ""
+    say(f"{result.changed:,} of {counted(result.rounds, 'stored round')} would get a new verdict{period}.", bold=True)
+    if result.findings:
+        say("Findings that would change:")
+        print_table(result.findings, COLUMNS)
+    else:
+        say("No table would gain or lose a finding.")
