@@ -10,8 +10,9 @@ from flask_wtf.csrf import CSRFError, CSRFProtect
 from werkzeug.wrappers import Response
 
 from analytics.users.access_log import record
+from analytics.users.accounts import has_users
 from analytics.users.roles import FEED, covers
-from dashboards.hosts import answers_to, host_name, is_loopback
+from dashboards.hosts import answers_to, host_name
 from dashboards.settings import MEGABYTE, served_casino, settings
 from dashboards.visitors import LOCAL_USER, visitor
 
@@ -19,7 +20,6 @@ View = TypeVar("View", bound=Callable[..., Any])
 READING = ("GET", "HEAD", "OPTIONS")
 ANYONE = "anyone"
 _EXPORTS = ("text/csv", "application/pdf")
-_PROXY_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Real-IP")
 
 
 @dataclass(frozen=True)
@@ -82,8 +82,6 @@ def _admit() -> Response | None:
     _check_host()
     need = _need()
     if need.role != ANYONE:
-        if visitor() is LOCAL_USER:
-            _check_local()
         if not visitor().role:
             return _ask_for_login()
         if visitor().role == FEED and not need.feed:
@@ -103,15 +101,11 @@ def _check_host() -> None:
         abort(Response(refusal, 400, mimetype="text/plain"))
 
 
-def _check_local() -> None:
-    """The server refuses to listen elsewhere; this also stops a proxy that was put in front of it too early."""
-    if not is_loopback(request.remote_addr or "") or any(name in request.headers for name in _PROXY_HEADERS):
-        abort(403, "With no users, Pitwatch serves only its own machine. Add one: pitwatch users add NAME --role admin")
-
-
 def _ask_for_login() -> Response:
     if request.authorization and request.authorization.type == "bearer":
         abort(401, "This token is unknown, revoked or expired.")
+    if not has_users(served_casino()):
+        abort(403, "With no users, Pitwatch serves only its own machine. Add one: pitwatch users add NAME --role admin")
     if is_api():
         abort(401, "Log in, or send an API token in the header `Authorization: Bearer TOKEN`.")
     back = _asked_for() if request.method in READING else None

@@ -1,6 +1,7 @@
 """Runs the dashboard on waitress."""
 
 import errno
+import json
 import logging
 import os
 import socket
@@ -12,12 +13,35 @@ from typing import Any
 
 from flask import Flask
 from waitress import create_server, wasyncore
+from waitress.channel import HTTPChannel
+from waitress.task import ErrorTask
 
+from dashboards.errors import too_large
 from dashboards.hosts import is_loopback
 from dashboards.settings import MEGABYTE, Settings
 from ingest.errors import PitwatchError
 
 THREADS = 24  # more than the uploads that may wait their turn, so that pages and logins always find one free
+
+
+class _Refusal(ErrorTask):  # type: ignore[misc]
+    """Waitress refuses a body by its declared length, before the app sees it. This says why in the app's words."""
+
+    def execute(self) -> None:
+        if self.request.error.code != 413:
+            super().execute()
+            return
+        body, kind = too_large(self.channel.adj.max_request_body_size - MEGABYTE), "text/plain"
+        if getattr(self.request, "path", "").startswith("/api/"):
+            body, kind = json.dumps({"error": body}), "application/json"
+        self.status, self.content_length = "413 Content Too Large", len(body)
+        self.response_headers.append(("Content-Type", kind))
+        self.set_close_on_finish()
+        self.write(body.encode())
+
+
+class _Channel(HTTPChannel):  # type: ignore[misc]
+    error_task_class = _Refusal
 
 
 def is_exposed(settings: Settings) -> bool:
@@ -63,6 +87,7 @@ def serving(app: Flask, listener: socket.socket) -> Iterator[str]:
         max_request_body_size=(settings.max_upload_mb + 1) * MEGABYTE,
         **_proxy_settings(settings),
     )
+    server.channel_class = _Channel
     loop = threading.Thread(target=server.run, name="dashboard", daemon=True)
     loop.start()
     try:

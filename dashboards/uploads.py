@@ -17,6 +17,7 @@ from analytics.scope import as_day
 from dashboards.access import can, who
 from dashboards.settings import served_casino
 from ingest.errors import PitwatchError
+from ingest.growing import unreadable
 from ingest.logs.dialect import Options
 from ingest.logs.sources import Source, sources_in
 from ingest.receipt import Receipt
@@ -39,7 +40,10 @@ def import_upload() -> list[Receipt]:
             path = Path(folder, str(number))  # the sender's name for it is only ever a label
             with path.open("wb") as file:
                 shutil.copyfileobj(stream, file)
-            sources += sources_in(path, _label(name))
+            try:
+                sources += sources_in(path, _label(name))
+            except PitwatchError as error:
+                sources.append(unreadable(_label(name), str(error)))
         return served_casino().ingest(sources, options=options, who=who(), correct=correct, reason=reason)
 
 

@@ -8,6 +8,7 @@ from flask_login import LoginManager, current_user, login_user
 from analytics.users.accounts import find_user, has_users
 from analytics.users.roles import LOCAL
 from analytics.users.tokens import token_holder
+from dashboards.hosts import is_loopback
 from dashboards.sessions import Sessions
 from dashboards.settings import served_casino
 from ingest.logs.rows import Row
@@ -75,4 +76,10 @@ def _without_session(request: Request) -> Visitor | None:
     if request.authorization and request.authorization.type == "bearer":
         holder = token_holder(served_casino(), request.authorization.token or "")
         return Visitor(holder["who"], holder["role"], token=holder["name"]) if holder else None
-    return None if has_users(served_casino()) else LOCAL_USER
+    return LOCAL_USER if _is_local(request) and not has_users(served_casino()) else None
+
+
+def _is_local(request: Request) -> bool:
+    """With no users the server listens nowhere else, but a proxy may have been put in front of it too early."""
+    proxied = any(name in request.headers for name in ("Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Real-IP"))
+    return is_loopback(request.remote_addr or "") and not proxied

@@ -93,7 +93,7 @@ def _proven(name: str, password: str, complaint: str) -> Row:
     if not password_fits(user, password) or user is None:
         # An unknown name is not recorded: it is often a password typed in the wrong box.
         note("login-failed", name=user["name"] if user else "(unknown name)")
-        raise _RefusedError(complaint, 401)
+        raise _RefusedError(complaint, 400 if visitor().session else 401)
     guesses.was_right(*guesser)
     return user
 

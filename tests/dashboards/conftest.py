@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 
 import pytest
 from flask.testing import FlaskClient
+from jinja2 import FileSystemBytecodeCache
 
 from analytics.users import accounts
 from dashboards.app import create_app
@@ -35,13 +36,19 @@ def quick_hashing(monkeypatch):
     monkeypatch.setattr(accounts, "HASHING", "scrypt:256:8:1")
 
 
+@pytest.fixture(scope="session")
+def compiled_templates(tmp_path_factory):
+    return FileSystemBytecodeCache(tmp_path_factory.mktemp("templates"))
+
+
 @pytest.fixture
-def app_on():
+def app_on(compiled_templates):
     """app_on(casino, **settings) makes the app."""
 
     def make(casino, **settings):
         app = create_app(casino, Settings(port=0, **settings))
         app.testing, app.test_client_class = True, Client
+        app.jinja_env.bytecode_cache = compiled_templates
         return app
 
     return make

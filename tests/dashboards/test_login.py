@@ -82,7 +82,7 @@ def test_a_new_password_or_a_disabling_ends_a_session_for_good(ann, casino, chan
 
 def test_changing_ones_own_password_needs_the_old_one_and_ends_other_sessions(ann, client):
     client.log_in("Ann")
-    for given, status in (((NEW, NEW, NEW), 401), ((OLD, NEW, OLD), 400), ((OLD, "short", "short"), 400)):
+    for given, status in (((NEW, NEW, NEW), 400), ((OLD, NEW, OLD), 400), ((OLD, "short", "short"), 400)):
         assert (
             ann.submit("/password", dict(zip(("password", "new", "again"), given, strict=True))).status_code == status
         )
