@@ -1,4 +1,4 @@
-"""Takes in the files that appear or grow in a folder. The database alone says what is done, so a restart loses nothing."""
+"""Takes in the files that appear or grow in a folder. Only the database says what is done, so restarts are safe."""
 
 import json
 import threading
@@ -70,7 +70,16 @@ class Inbox:
             sources = [unreadable(str(path), str(error))]
         if sources[0].name == str(path) and sources[0].size > size:
             sources = [replace(sources[0], size=size)]
-        return all([self._take_source(source, still) for source in sources])  # noqa: C419  every one must be tried
+        whole = True
+        for source in sources:
+            try:
+                whole &= self._take_source(source, still)
+            except (PitwatchError, OSError):  # the database's trouble, such as a full disk: try again later
+                raise
+            except Exception as error:  # our own fault with one file must not hold up the rest
+                cause = f"{source.name}: Pitwatch failed on this file ({error!r})"
+                self.log(self.casino.refuse(Delivery(source, self.options), WHO, cause).error or cause)
+        return whole
 
     def _take_source(self, source: Source, still: float) -> bool:
         last = self._last_import(source.name)
@@ -88,11 +97,8 @@ class Inbox:
             if log and before and not before["error"]:
                 tail = log.tail_after(before["size"], json.loads(before["receipt"])["lines"]["blank_or_heading"])
             receipt = self.casino.take(Delivery(replace(source, size=end), self.options, tail=tail), WHO)
-            self.log(
-                f"Import {receipt.import_id} failed: {receipt.error}"
-                if receipt.error
-                else f"Import {receipt.import_id}: {receipt.file}: {receipt.lines.stored:,} of {receipt.lines.total:,} lines stored"
-            )
+            stored = f"{receipt.file}: {receipt.lines.stored:,} of {receipt.lines.total:,} lines stored"
+            self.log(f"Import {receipt.import_id}{' failed' if receipt.error else ''}: {receipt.error or stored}")
         return end == source.size and still >= STILL
 
     def _last_import(self, name: str) -> Row | None:

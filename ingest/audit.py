@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from ingest.casino_file import CasinoFile
+from ingest.detect.hint import RuleHint
 from ingest.logs.amounts import Currency
 from ingest.logs.dialect import Options
 from ingest.logs.reading import LogReader
@@ -64,7 +65,7 @@ def audit(
         report.notes += reader.tally.notes
 
     rejections: list[Rejection] = []
-    unchecked, earlier = Unchecked(), None
+    unchecked, earlier, hint = Unchecked(), None, RuleHint()
     for window in spool.windows():
         rejections += window.rejections
         judged = judge_rounds(window.rounds, casino)
@@ -75,10 +76,10 @@ def audit(
         found = findings_of(judged) + in_shoes
         unchecked.add(judged)
         _add(report, judged, found, sources)
-        if observe:
-            observe(judged, found)
+        (observe or hint)(judged, found)
         progress("Judging", report.hands, spool.rows)
 
+    report.hints += filter(None, [hint.sentence()])
     report.findings.sort(key=lambda row: (row["time"] or datetime.min, row["file"], row["line"]))
     rejections.sort(key=lambda rejection: (rejection.source, rejection.sheet or "", rejection.line))
     report.rejected = [rejection.shown(sources[rejection.source].name) for rejection in rejections]

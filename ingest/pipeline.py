@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
 from datetime import date
+from functools import partial
 from typing import NamedTuple
 
 from ingest.ahead import ahead
@@ -29,6 +30,7 @@ from ingest.warehouse.round_writer import RoundWriter, Verdict, verdict_on
 from ingest.warehouse.shoe_checks import recheck_shoes
 from ingest.warehouse.sources import list_pieces, pieces_of
 from ingest.warehouse.store import Change, Store
+from ingest.warehouse.stored import last_event_round
 
 SHOWN_OF_CONFLICT = ("line", "sheet", "table", "round", "gaming_day", "shift", "difference", "corrected")
 
@@ -115,7 +117,7 @@ def take_in(
     leave_before: int = 0,
 ) -> RoundIntake | LedgerIntake:
     source = delivery.tail.of(delivery.source) if delivery.tail else delivery.source
-    reader = LogReader(source, casino, delivery.options, currency, storing=True)
+    reader = LogReader(source, casino, delivery.options, currency, storing=True, whole=delivery.source)
     receipt.kind = reader.kind
     intake: RoundIntake | LedgerIntake
     if reader.kind == "ledger":
@@ -135,7 +137,7 @@ def take_in(
 
 def _take_rounds(intake: RoundIntake, reader: LogReader, progress: Progress) -> None:
     spool, done = Spool(Clock(intake.casino.casino)), 0
-    spool.fill(reader.rows(intake.receipt.import_id, progress))
+    spool.fill(reader.rows(intake.receipt.import_id, progress, partial(last_event_round, intake.writer.change.store)))
     with ahead(_judged_windows(spool, intake)) as windows:
         for window in windows:
             intake.rejections += window.rejections

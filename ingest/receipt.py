@@ -1,7 +1,8 @@
 """What became of every line of one imported file."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from datetime import date
+from typing import Self
 
 from ingest.logs.rows import Row
 
@@ -47,3 +48,24 @@ class Receipt:
 
     def covers(self, first: date, last: date) -> None:
         self.first_day, self.last_day = min(first, self.first_day or first), max(last, self.last_day or last)
+
+
+@dataclass
+class Receipts:
+    """What `pitwatch ingest` prints: the totals, and a receipt for each file."""
+
+    rounds: int = 0
+    hands: int = 0
+    duplicates: int = 0
+    conflicts: int = 0
+    rejected: list[Row] = field(default_factory=list)
+    pending: int = 0
+    extended: int = 0
+    corrected: int = 0
+    ledger_rows: int = 0
+    imports: list[Receipt] = field(default_factory=list, repr=False)
+
+    @classmethod
+    def of(cls, receipts: list[Receipt]) -> Self:
+        counts = {f.name: sum(getattr(each, f.name) for each in receipts) for f in fields(cls) if f.type is int}
+        return cls(**counts, rejected=[row for each in receipts for row in each.rejected], imports=receipts)

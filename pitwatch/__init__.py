@@ -1,23 +1,28 @@
 """Pitwatch audits blackjack hand logs. docs/python.md describes these functions."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ingest import __version__
 from ingest.errors import PitwatchError
 
-if TYPE_CHECKING:
-    from pitwatch.api.logs import audit, ingest
-
-# Each is loaded on first use, so that the command line starts quickly.
-_HOMES = {"logs": ("audit", "ingest")}
-__all__ = ["PitwatchError", "__version__", "audit", "ingest"]
+# Each module of `api` is loaded on first use, so that the command line starts quickly.
+_OFFERED = {
+    "logs": ("audit", "ingest"),
+    "results": ("findings", "rounds", "hands"),
+    "record": ("imports", "receipt", "withdraw", "reaudit", "verify", "backup"),
+    "detect": ("detect_rules",),
+    "odds": ("edge",),
+    "reports": ("report", "reports", "fetch_report", "sign_report"),
+}
+__all__ = ["PitwatchError", "__version__"]
+__all__ += [name for names in _OFFERED.values() for name in names]
 
 
 def __getattr__(name: str) -> Any:
-    for home, names in _HOMES.items():
+    for module, names in _OFFERED.items():
         if name in names:
-            return getattr(import_module(f"pitwatch.api.{home}"), name)
+            return getattr(import_module(f"pitwatch.api.{module}"), name)
     raise AttributeError(f"module 'pitwatch' has no attribute {name!r}")
 
 

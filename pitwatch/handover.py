@@ -1,4 +1,4 @@
-"""Gets a question to the database. DuckDB lets one process have a file, so while the service has it, the service answers.
+"""Gets a question to the database. Only one process can have the file, so while the service runs, it answers.
 
 The service leaves its address and a random key in DATABASE.service, which only its own user can read. Neither side
 reads a message from the other until both have proved that they hold the key.

@@ -16,11 +16,13 @@ def print_audit(report: AuditReport, everything: bool) -> None:
         say(hint, fg="yellow", bold=True)
         say()
     say(
-        f"{counted(report.rounds, 'round')}, {counted(report.hands, 'hand')}. Bet {report.bet:,}; house win {report.win:,}."
+        f"{counted(report.rounds, 'round')}, {counted(report.hands, 'hand')}. "
+        f"Bet {report.bet:,}; house win {report.win:,}."
     )
     if report.findings:
         say(
-            f"{counted(len(report.findings), 'finding')}: overpaid {report.overpaid:,}, underpaid {report.underpaid:,}.",
+            f"{counted(len(report.findings), 'finding')}: "
+            f"overpaid {report.overpaid:,}, underpaid {report.underpaid:,}.",
             bold=True,
         )
         for code, count in Counter(finding["code"] for finding in report.findings).most_common():
@@ -80,7 +82,7 @@ def print_rejected(
 
 
 def _place(row: Row) -> str:
-    return row["file"] + (f", sheet {row['sheet']}" if row["sheet"] else "") + f", line {row['line']}"  # type: ignore[no-any-return]
+    return f"{row['file']}" + (f", sheet {row['sheet']}" if row["sheet"] else "") + f", line {row['line']}"
 
 
 def _say_rest(rows: Sequence[Row], most: int | None, whole: str) -> None:

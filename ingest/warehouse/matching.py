@@ -21,7 +21,7 @@ _TWINS = f"""
 SELECT place, version, apart FROM (
     SELECT n.place, r.version,
            CASE WHEN (n.utc_offset IS NULL) = (r.utc_offset IS NULL)
-                THEN abs(n.written - r.written - (coalesce(n.utc_offset, 0) - coalesce(r.utc_offset, 0))::BIGINT * {SECOND})
+                THEN abs(n.written - r.written - coalesce(n.utc_offset - r.utc_offset, 0)::BIGINT * {SECOND})
                 ELSE least(abs(n.local - epoch_us(r.time)),
                            abs(n.instant - epoch_us(r.instant)),
                            CASE WHEN abs(n.written - r.written) < {60 * SECOND} THEN 0 END)

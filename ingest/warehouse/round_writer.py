@@ -73,7 +73,8 @@ class RoundWriter:
     def __init__(self, change: Change) -> None:
         self.change, store = change, change.store
         self.next_version: int = store.value(
-            "SELECT 1 + greatest(0, (SELECT max(version) FROM round_versions), (SELECT max(version) FROM ledger_versions))"
+            """SELECT 1 + greatest(
+                   0, (SELECT max(version) FROM round_versions), (SELECT max(version) FROM ledger_versions))"""
         )
         self._next_record: int = store.value("SELECT 1 + coalesce(max(record), 0) FROM finding_records")
         listed = store.execute("SELECT name, audit, rules, rule_set FROM rule_sets").fetchall()

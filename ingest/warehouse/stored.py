@@ -8,7 +8,8 @@ import numpy as np
 import pyarrow as pa
 
 from ingest.casino_file import CasinoFile, Posting, parse_casino_file
-from ingest.logs.rows import numbers
+from ingest.logs.rows import Row, numbers
+from ingest.logs.times import DAY
 from ingest.rounds.judging import Judged, judge_rounds
 from ingest.rounds.round_set import HANDS, HEADS, RoundSet
 from ingest.rules.house_rules import HouseRules
@@ -45,6 +46,18 @@ def load_rounds(store: Store, where: str, parameters: Parameters = (), current: 
         hands, of_hand = hands.take(order), of_hand[order]
     first_hand = np.append(np.searchsorted(of_hand, versions), len(hands))
     return RoundSet(heads, hands.select(HANDS.names).combine_chunks(), first_hand)
+
+
+def last_event_round(store: Store, table: str, written: int) -> Row | None:
+    """Where a table's event log had got to by then, for a file that carries on from another."""
+    found = store.rows(
+        """SELECT sequence, shoe, round, written, import_id AS source, line
+           FROM round_versions ANTI JOIN superseded USING (version)
+           WHERE written BETWEEN ? AND ? AND "table" = ? AND sequence IS NOT NULL
+           ORDER BY written DESC, version DESC LIMIT 1""",
+        [written - 2 * DAY, written, table],
+    )
+    return found[0] if found else None
 
 
 def as_read(rounds: RoundSet) -> RoundSet:

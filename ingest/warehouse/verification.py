@@ -95,7 +95,8 @@ def _read(store: Store, table: str, found: dict[int, TableDigest]) -> Iterator[i
 def _difference(table: str, recorded: list[Any], found: list[Any]) -> str | None:
     what = WORDS.get(table, f"rows of {table}")
     if found[0] != recorded[0]:
-        return f"{what} were {'added' if found[0] > recorded[0] else 'deleted'}: {recorded[0]:,} recorded, {found[0]:,} now"
+        fate = "added" if found[0] > recorded[0] else "deleted"
+        return f"{what} were {fate}: {recorded[0]:,} recorded, {found[0]:,} now"
     return f"{what} were changed" if found[0] and found[1] != recorded[1] else None
 
 

@@ -2,7 +2,6 @@
 
 import datetime
 from collections.abc import Iterable
-from dataclasses import dataclass, field, fields
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -15,10 +14,9 @@ from ingest.casino_file import CasinoFile, read_casino_file
 from ingest.errors import PitwatchError
 from ingest.growing import unreadable
 from ingest.logs.dialect import Options
-from ingest.logs.rows import Row
 from ingest.logs.sources import Source, find_files, sources_in
 from ingest.progress import Progress, silent
-from ingest.receipt import Receipt
+from ingest.receipt import Receipts
 from pitwatch.api.frames import frame
 from pitwatch.flags import DEFAULT_DB
 
@@ -54,29 +52,10 @@ class Audit:
         return to_json(self._report)
 
     def __repr__(self) -> str:
-        return f"<Audit: {self.rounds:,} rounds, {len(self._report.findings):,} findings, {len(self._report.rejected):,} rejected>"
+        return f"<Audit: {self.rounds:,} rounds, {len(self._report.findings):,} findings>"
 
 
-@dataclass
-class Ingest:
-    """What `pitwatch ingest` prints: the totals, and a receipt for each file."""
-
-    rounds: int = 0
-    hands: int = 0
-    duplicates: int = 0
-    conflicts: int = 0
-    rejected: list[Row] = field(default_factory=list)
-    pending: int = 0
-    extended: int = 0
-    corrected: int = 0
-    ledger_rows: int = 0
-    imports: list[Receipt] = field(default_factory=list, repr=False)
-
-    @classmethod
-    def of(cls, receipts: list[Receipt]) -> "Ingest":
-        counts = {f.name: sum(getattr(each, f.name) for each in receipts) for f in fields(cls) if f.type is int}
-        return cls(**counts, rejected=[row for each in receipts for row in each.rejected], imports=receipts)
-
+class Ingest(Receipts):
     def to_json(self) -> str:
         return to_json(self)
 

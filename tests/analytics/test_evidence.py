@@ -1,0 +1,98 @@
+from decimal import Decimal
+
+import pytest
+
+from analytics.casino import Casino
+from analytics.evidence import backup, verify
+from ingest.casino_file import parse_casino_file
+from ingest.errors import PitwatchError
+
+HEADER = "table,round,time,seat,bet,cards,actions,dealer_cards,net\n"
+SIX_TO_FIVE = (
+    HEADER + "BJ01,1,2026-03-16T21:00:00,1,25,AS KH,,8D TC,30\nBJ02,1,2026-03-16T21:00:00,1,5,9S KH,,8D TC,5\n"
+)
+LATER = HEADER + "BJ01,2,2026-03-17T21:00:00,1,25,AS KH,,8D TC,30\n"
+LEDGER = "table,gaming_day,shift,opener,closer,fills,credits,drop\nBJ01,2026-03-16,,500,400,0,0,200\n"
+CORRECTED = '[[tables]]\nids = ["BJ01"]\nblackjack_pays = "6:5"\n'
+
+
+@pytest.fixture
+def stocked(casino, take):
+    for name, text in (("first.csv", SIX_TO_FIVE), ("second.csv", LATER), ("tray.csv", LEDGER)):
+        take(casino, text, name)
+    return casino
+
+
+TAMPERING = [
+    ("UPDATE hand_versions SET net = net + 1 WHERE change = 2", "import 2 (second.csv): hands were changed"),
+    ("UPDATE hand_versions SET player = '' WHERE change = 2", "import 2 (second.csv): hands were changed"),
+    ("UPDATE round_versions SET dealer = 'D9' WHERE change = 1", "import 1 (first.csv): rounds were changed"),
+    ("DELETE FROM finding_records WHERE change = 1", "import 1 (first.csv): findings were deleted"),
+    ("INSERT INTO hand_versions FROM hand_versions WHERE change = 2", "import 2 (second.csv): hands were added"),
+    ('UPDATE ledger_versions SET "drop" = 1', "import 3 (tray.csv): ledger rows were changed"),
+    ("INSERT INTO superseded VALUES (1, 1)", "import 1 (first.csv): rows of superseded were added"),
+    ("INSERT INTO superseded VALUES (9, 1)", "change 9 (not in the chain)"),
+    (
+        "UPDATE changes SET who = 'someone else' WHERE id = 2",
+        "import 2 (second.csv): its link in the chain was changed",
+    ),
+    ("DELETE FROM changes WHERE id = 2", "import 2 (second.csv): its link is missing"),
+    ("UPDATE pieces SET data = 'x' WHERE change = 1", "import 1 (first.csv): pieces of source files were changed"),
+    ("CREATE OR REPLACE VIEW now_findings AS FROM finding_records LIMIT 0", "the view now_findings was changed"),
+]
+
+
+def test_verify_names_the_import_that_was_tampered_with(stocked):
+    assert verify(stocked).ok
+    for sql, message in TAMPERING:
+        with pytest.raises(ZeroDivisionError), stocked.store.transaction():  # undoes each one
+            stocked.store.execute(sql)
+            result = verify(stocked)
+            assert not result.ok
+            assert any(problem["message"].startswith(message) for problem in result.problems), (sql, result.problems)
+            raise ZeroDivisionError
+
+
+def test_a_head_catches_a_chain_rebuilt_from_scratch(casino, take, tmp_path):
+    take(casino, SIX_TO_FIVE)
+    head = verify(casino).head
+    take(casino, LATER)
+    assert verify(casino, head).head_found["id"] == 1
+    with Casino(tmp_path / "rebuilt.duckdb", create=True) as rebuilt:
+        take(rebuilt, SIX_TO_FIVE.replace(",30", ",37.50"))
+        assert verify(rebuilt).ok
+        assert "is not in this chain" in verify(rebuilt, head).problems[0]["message"]
+    with pytest.raises(PitwatchError, match="hex digits"):
+        verify(casino, "abc")
+
+
+def test_a_backup_verifies_and_replaces_nothing(stocked, tmp_path):
+    result = backup(stocked, tmp_path / "copy.duckdb")
+    assert (result["ok"], result["head"]) == (True, verify(stocked).head)
+    with Casino(tmp_path / "copy.duckdb") as copy:
+        assert copy.store.value("SELECT count(*) FROM hands") == 3
+    with pytest.raises(PitwatchError, match="already exists"):
+        backup(stocked, stocked.store.path)
+
+
+def test_a_reaudit_can_be_rehearsed_and_keeps_the_earlier_verdicts(stocked):
+    corrected, before = parse_casino_file(CORRECTED), stocked.revision
+    rehearsal = stocked.reaudit(corrected, "The felt says 6:5", apply=False)
+    assert (rehearsal.applied, rehearsal.rounds, rehearsal.changed, stocked.revision) == (False, 3, 2, before)
+    assert rehearsal.findings == [
+        {"table": "BJ01", "code": "underpaid", "before": 2, "after": 0, "amount_before": Decimal(15), "amount_after": 0}
+    ]
+    assert stocked.file.text == ""
+
+    assert stocked.reaudit(corrected, "The felt says 6:5").findings == rehearsal.findings
+    assert stocked.store.value("SELECT count(*) FROM findings") == 0
+    assert stocked.store.value("SELECT count(*) FROM finding_records") == 2
+    assert stocked.store.value("SELECT sum(win) FROM hands") == -65
+    assert stocked.reaudit(None, "Once more").changed == 0
+    assert verify(stocked).ok
+
+
+def test_a_casino_file_warns_only_if_it_would_change_the_past(stocked, take):
+    assert take(stocked, LATER, config=CORRECTED + "from = 2026-04-01\n").notes == []
+    assert "2 stored rounds, at BJ01" in take(stocked, LATER, config=CORRECTED).notes[0]
+    assert stocked.store.value("SELECT count(*) FROM findings") == 2
