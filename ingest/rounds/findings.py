@@ -11,8 +11,10 @@ import numpy as np
 from ingest.logs.rows import Row, numbers
 from ingest.rounds.ids import finding_id
 from ingest.rounds.judging import Judged
+from ingest.rounds.replaying import Replay
 from ingest.rounds.round_set import PLACE
-from ingest.rules import sentences
+from ingest.rounds.unsettled import Unsettled, unsettled_wagers
+from ingest.rules import order_sentences, sentences
 from ingest.rules.batch import NONE, Ending
 from ingest.rules.cards import encode_cards
 from ingest.rules.catalogue import CODES
@@ -61,12 +63,23 @@ def findings_of(judged: Judged) -> list[Finding]:
     owed = judged.verdicts.side_bets.owed
     marked[sides.hand[(owed != NONE) & (owed != sides.net)]] = True
     wanted = (rounds.sum_by_round(marked) > 0) | (judged.verdicts.rounds.faults != 0)
+    unsettled: dict[int, list[Unsettled]] = {}
+    if judged.order:
+        for wager in unsettled_wagers(rounds, judged.order, judged.batch, judged.verdicts, judged.side_names):
+            unsettled.setdefault(int(rounds.round_of_hand[wager.row]), []).append(wager)
+        wanted |= judged.order.out_of_order
+        wanted[list(unsettled)] = True
     flagged = np.flatnonzero(wanted & judged.batch.rounds.judged & (judged.verdicts.rounds.flaw == 0))
     found: list[Finding] = []
     for start in range(0, len(flagged), ROUNDS_AT_ONCE):
         some = flagged[start : start + ROUNDS_AT_ONCE]
         for number, (head, hands) in zip(some.tolist(), rounds.take(some).to_python(), strict=True):
-            found += _Review(judged, number, head, hands, marked).findings()
+            review = _Review(judged, number, head, hands, marked)
+            if judged.order and head["sequence"]:
+                replay = Replay(head["sequence"], head["source"], judged.order.of_round(number))
+                found += review.with_order(replay, unsettled.get(number, []))
+            else:
+                found += review.findings()
     return found
 
 
@@ -90,6 +103,33 @@ class _Review:
                 if self.marked[spot[0] : spot[-1] + 1].any():
                     found = [finding for row in spot for finding in self._of_hand(row, spot, spots[0])]
                     yield from self._after_adjustments(found, spot)
+
+    def with_order(self, replay: Replay, unsettled: list[Unsettled]) -> list[Finding]:
+        """The findings of a round from an event log, each on the line of the event that shows it."""
+        found, files = [*self.findings(), *map(self._never_settled, unsettled)], {step.source for step in replay.steps}
+        for finding in found:
+            if finding.source in files:  # or else its row came from a hand log
+                step = replay.step_for(finding.code, finding.seat, finding.spot, finding.hand, finding.wager)
+                finding.source, finding.line = step.source, step.line
+        players = {(hand["seat"], hand["spot"]): hand["player"] for hand in self.hands}
+        for code, message, places, bettor in replay.faults():
+            step = replay.steps[places[0]]
+            found.append(
+                fault := Finding(self.number, self.head["round_id"], code, message, step.source, None, step.line)
+            )
+            if bettor:
+                (fault.seat, fault.spot), fault.hand, fault.player = bettor, 1, players.get(bettor)
+        if lost := replay.lost_line():
+            for finding in found:
+                finding.message += f" Line {lost} could not be read, and may belong to this round."
+        return found
+
+    def _never_settled(self, wager: Unsettled) -> Finding:
+        who = order_sentences.bettor(*(self._logged(wager.row)[name] for name in ("seat", "spot", "hand")))
+        message, amount = order_sentences.never_settled(who, wager.wager, wager.owed), abs(wager.owed)
+        return self._finding(
+            wager.row, "unsettled-wager", message, wager=wager.wager, amount=amount, outstanding=amount
+        )
 
     def _logged(self, row: int) -> Row:
         return self.hands[row - self.first]

@@ -11,17 +11,23 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ingest.casino_file import CasinoFile, Posting
+from ingest.logs.events.sequence import Standing
 from ingest.logs.grid import Ints
 from ingest.logs.rows import numbers, replaced
 from ingest.logs.times import micros
 from ingest.rounds.clock import Clock, Times
 from ingest.rounds.ids import buffers_of
+from ingest.rounds.order_of_play import OrderOfPlay
 from ingest.rounds.round_set import Rejection, RoundSet, members, offsets_of
-from ingest.rules.batch import NONE, Batch, Flaw, Hands, Rounds, SideBets, Verdicts
+from ingest.rounds.unsettled import leave_unchecked, with_zeros
+from ingest.rules.batch import NONE, Batch, Fault, Flaw, Hands, Rounds, SideBets, Verdicts
 from ingest.rules.cards import RANKS, SUITS, card_of, encode_actions, encode_cards
 from ingest.rules.catalogue import explain_flaw
 from ingest.rules.engine import judge
 from ingest.rules.rulebook import paytable_numbers
+
+NOT_SETTLED = "the log ends before the round is settled"
+LOST_CARD = "the dealer's hand is short, and a line that could not be read may hold its next card"
 
 _RANK_OF, _SUIT_OF = np.zeros((2, 256), np.uint8)
 _RANK_OF[list(RANKS.encode())] = range(len(RANKS))
@@ -37,14 +43,19 @@ class Judged:
     batch: Batch
     verdicts: Verdicts
     side_names: list[str]  # one for each of the batch's side bets
+    order: OrderOfPlay | None  # if any round came from an event log
+    pending: Any  # for each round, whether an event log ended before it was settled
 
     @property
     def incomplete(self) -> Any:
-        return self.verdicts.rounds.flaw >= Flaw.LONE_SPLIT
+        return (self.verdicts.rounds.flaw >= Flaw.LONE_SPLIT) | self.pending
 
     @property
     def unsound(self) -> Any:
-        return (self.verdicts.rounds.flaw != Flaw.SOUND) & ~self.incomplete
+        unsound = (self.verdicts.rounds.flaw != Flaw.SOUND) & ~self.incomplete
+        if self.order:  # the dealer's missing card may be on the line that could not be read
+            unsound |= self.order.lost_a_line & (self.verdicts.rounds.faults & Fault.STOOD_EARLY != 0)
+        return unsound
 
     @cached_property
     def settled(self) -> RoundSet:
@@ -79,15 +90,19 @@ class Judged:
     def statuses(self) -> pa.Array:
         heads = self.rounds.heads
         audited = np.array([posting.audit for posting in self.postings], bool)[self.batch.rounds.rule_set]
-        cases = [numbers(heads["void"].is_valid()), ~audited, self.incomplete, numbers(heads["doubt"].is_valid())]
-        return pa.array(["void", "other-game", "pending", "unchecked", "judged"]).take(np.select(cases, range(4), 4))
+        cases = [self.incomplete, numbers(heads["void"].is_valid()), ~audited, numbers(heads["doubt"].is_valid())]
+        return pa.array(["pending", "void", "other-game", "unchecked", "judged"]).take(np.select(cases, range(4), 4))
 
     def rejections(self, which: Any) -> list[Rejection]:
         numbered, found = np.flatnonzero(which), self.verdicts.rounds
         rejections = []
         for number, (head, hands) in zip(numbered, self.rounds.take(numbered).to_python(), strict=True):
             hand = hands[found.flawed_hand[number] - self.rounds.first_hand[number]]
-            rejections.append(Rejection.of(head, hands, hand, explain_flaw(Flaw(found.flaw[number]), hand)))
+            if found.flaw[number]:
+                reason = explain_flaw(Flaw(found.flaw[number]), hand)
+            else:
+                reason = NOT_SETTLED if self.pending[number] else LOST_CARD
+            rejections.append(Rejection.of(head, hands, hand, reason))
         return rejections
 
 
@@ -98,6 +113,14 @@ def judge_rounds(rounds: RoundSet, casino: CasinoFile) -> Judged:
     judged = np.array([posting.audit for posting in postings], bool)[rule_set]
     judged &= numbers(heads["void"].is_null()) & numbers(heads["doubt"].is_null())
     rule_sets = [posting.rules for posting in postings]
+    order, pending, unsettled = None, np.zeros(len(heads), bool), None
+    if heads["sequence"].null_count < len(heads):
+        order = OrderOfPlay(heads["sequence"], rule_sets, rule_set)
+        pending, unsettled = order.standing(Standing.PENDING), order.unsettled_hands(rounds)
+        judged &= ~pending
+        if (dealer_cards := order.with_up_card_first(heads["dealer_cards"])) is not None:
+            heads = heads.set_column(heads.schema.get_field_index("dealer_cards"), "dealer_cards", dealer_cards)
+            rounds = replace(rounds, heads=heads)
     side_bets, side_names = _side_bets(rounds, rule_set, paytable_numbers(rule_sets))
     batch = Batch(
         Rounds(rounds.first_hand, rule_set, judged, *_cards(heads["dealer_cards"])),
@@ -111,7 +134,12 @@ def judge_rounds(rounds: RoundSet, casino: CasinoFile) -> Judged:
         side_bets,
         rule_sets,
     )
-    return Judged(rounds, times, postings, batch, judge(batch), side_names)
+    if unsettled is None or not unsettled.any():
+        return Judged(rounds, times, postings, batch, judge(batch), side_names, order, pending)
+    batch = batch._replace(hands=batch.hands._replace(net=with_zeros(batch.hands.net, unsettled)))
+    verdicts = judge(batch)
+    leave_unchecked(rounds, verdicts, unsettled)
+    return Judged(rounds, times, postings, batch, verdicts, side_names, order, pending)
 
 
 def _fixed(column: Any) -> Any:

@@ -1,12 +1,13 @@
 """Lines rounds up into shoes, an unbroken run of one shoe name at a table, and reports what the shoe checks find."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ingest.logs.events.sequence import ShoeState
 from ingest.logs.rows import numbers
 from ingest.logs.times import SECOND
 from ingest.rounds.assembly import codes_of
@@ -14,6 +15,7 @@ from ingest.rounds.findings import Finding
 from ingest.rounds.ids import buffers_of
 from ingest.rounds.judging import Judged
 from ingest.rounds.round_set import PLACE, offsets_of
+from ingest.rules.cards import encode_cards
 from ingest.rules.house_rules import HouseRules
 from ingest.rules.shoes import Dealt, check_shoes, past_cut_sentence, too_many_sentence
 
@@ -35,7 +37,8 @@ def cards_shown(judged: Judged) -> pa.Array:
         counts, cards = np.where(behind, 0, counts), cards[~np.repeat(behind, counts)]
     players = _blobs(offsets_of(counts)[rounds.first_hand], cards)
     both = pc.binary_join_element_wise(players, _blobs(rounds.dealer_at, rounds.dealer_cards), b"")
-    return pc.if_else(rounds.judged & ~judged.incomplete, both, b"")
+    of_two_shoes = judged.order.shuffled_mid_round if judged.order else np.False_
+    return pc.if_else(rounds.judged & ~judged.incomplete & ~of_two_shoes, both, b"")
 
 
 def _blobs(offsets: Any, data: Any) -> pa.Array:
@@ -58,7 +61,26 @@ def as_dealt(judged: Judged) -> pa.Table:
     """What `shoe_findings` needs to know of each round."""
     heads = {name: judged.rounds.heads[name] for name in HEAD_COLUMNS}
     rules = shoe_rules(judged.batch.rule_sets, judged.batch.rounds.rule_set)
-    return pa.table(heads | rules | {"instant": judged.times.instant, "shown": cards_shown(judged)})
+    state = pc.list_element(pc.split_pattern(judged.rounds.heads["sequence"], "|", max_splits=1), 0)
+    more = {"instant": judged.times.instant, "shown": cards_shown(judged), "shoe_state": state}
+    return pa.table(heads | rules | more)
+
+
+class _Logged(NamedTuple):
+    """What an event log showed of each round's shoe."""
+
+    shuffled: Any  # when, or -1
+    burned: Any  # how many, or -1
+    cut_card_out: Any
+    burned_cards: pa.Array
+
+    @classmethod
+    def of(cls, texts: pa.ChunkedArray) -> "_Logged":
+        distinct = texts.combine_chunks().dictionary_encode(null_encoding="encode")
+        states = [ShoeState.read(text) if text else ShoeState() for text in distinct.dictionary.to_pylist()]
+        values = [(at or -1, -1 if burned is None else len(burned), cut) for at, burned, cut in states]
+        cards = pa.array([encode_cards(" ".join(state.burned or ())) for state in states], pa.binary())
+        return cls(*np.array(values, np.int64)[numbers(distinct.indices)].T, cards.take(distinct.indices))
 
 
 def shoe_findings(dealt: pa.Table) -> list[Finding]:
@@ -71,24 +93,40 @@ def shoe_findings(dealt: pa.Table) -> list[Finding]:
     order = np.lexsort((line, number, np.where(timed, 0, shoe), instant, table))
     table, shoe, instant, number = table[order], shoe[order], instant[order], number[order]
     decks, cut, burn, continuous = (numbers(dealt[name])[order] for name in ("decks", "cut", "burn", "continuous"))
+    states = (
+        dealt["shoe_state"]
+        if "shoe_state" in dealt.column_names
+        else pa.chunked_array([pa.nulls(len(dealt), "string")])
+    )
+    logged = _Logged.of(states.take(order))
 
-    alone = (shoe < 0) | (continuous != 0)
+    alone = ((shoe < 0) & (logged.shuffled < 0)) | (continuous != 0)
     step, wait = np.diff(number), np.diff(instant)
-    opens = alone.copy()
+    shuffle_shown = (logged.shuffled[1:] >= 0) & (logged.shuffled[:-1] >= 0)
+    hole = (wait > LONGEST_SHOE) | (((step > HOLE_ROUNDS) | (step < 0)) & (wait >= HOLE_TIME))
+    opens = alone | ((logged.burned >= 0) & ~np.append(False, shuffle_shown))
     opens[0] = True
-    opens[1:] |= alone[:-1] | (np.diff(table) != 0) | (np.diff(shoe) != 0) | (np.diff(decks) != 0)
-    opens[1:] |= (wait > LONGEST_SHOE) | (((step > HOLE_ROUNDS) | (step < 0)) & (wait >= HOLE_TIME))
-    shown_at, shown = buffers_of(dealt["shown"].take(order))
-    verdicts = check_shoes(Dealt(opens, decks, cut, burn, shown_at.astype(np.int64), shown.copy()))
+    opens[1:] |= alone[:-1] | (np.diff(table) != 0) | (np.diff(decks) != 0)
+    opens[1:] |= np.where(shuffle_shown, np.diff(logged.shuffled) != 0, hole | (np.diff(shoe) != 0))
 
-    flagged = np.flatnonzero(verdicts.too_many | verdicts.past_cut)
+    shown = dealt["shown"].take(order).combine_chunks().cast(pa.binary())
+    judged = numbers(pc.binary_length(shown)) > 0
+    if (burns_logged := (logged.burned >= 0) & judged & ~alone).any():  # a burned card that was seen counts too
+        shown = pc.if_else(burns_logged, pc.binary_join_element_wise(logged.burned_cards, shown, b""), shown)
+    shown_at, cards = buffers_of(shown)
+    burn = np.where(burns_logged, 0, burn)
+    verdicts = check_shoes(Dealt(opens, decks, cut, burn, shown_at.astype(np.int64), cards.copy()))
+    cut_card_out = (logged.cut_card_out != 0) & judged & (continuous == 0)
+
+    flagged = np.flatnonzero(verdicts.too_many | verdicts.past_cut | cut_card_out)
     found = []
     for place, head in zip(flagged, dealt.select(HEAD_COLUMNS).take(order[flagged]).to_pylist(), strict=True):
-        name, messages = None if alone[place] else head["shoe"], {}
+        name, messages = head["shoe"], {}
         if verdicts.too_many[place]:
-            messages["impossible-card"] = too_many_sentence(verdicts.too_many[place], decks[place], name)
-        if verdicts.past_cut[place]:
-            messages["past-cut-card"] = past_cut_sentence(verdicts.past_cut[place], cut[place], name)
+            messages["impossible-card"] = too_many_sentence(verdicts.too_many[place], decks[place], name, alone[place])
+        if verdicts.past_cut[place] or cut_card_out[place]:
+            used = 0 if cut_card_out[place] else verdicts.past_cut[place]
+            messages["past-cut-card"] = past_cut_sentence(used, cut[place], name)
         for code, message in messages.items():
             found.append(Finding(int(order[place]), head["round_id"], code, message, *(head[key] for key in PLACE)))
     return found

@@ -13,6 +13,18 @@ from ingest.rounds.round_set import PLACE
 from ingest.rules.catalogue import GAPS
 from ingest.rules.house_rules import HouseRules
 
+VOID = "void rounds are counted, and not judged"
+OTHER_GAME = "the table is set to audit = false: its money counts, and nothing is judged"
+NO_ACTIONS = "no actions column: any legal play that fits the result was accepted"
+NO_SHOE = "no shoe column: card counts were checked within rounds only"
+NO_PENETRATION = "no penetration in the casino file: dealing past the cut card was not checked"
+NO_ORDER = "a hand log has no order of play: late bets, dealing order and burns were not checked"
+NO_SHUFFLE = "the event log does not show the shoe's shuffle: card counts were checked within rounds only"
+NO_BURN = "no burn in the casino file: the cards burned after a shuffle were not checked"
+LOST_LINE = "a line that could not be read may belong to the round"
+TWO_SHOES = "the cards were shuffled during the round, so it was left out of the card counts"
+PENDING = "the log ends before the round is settled: it is pending, and not yet counted"
+
 
 @dataclass
 class Unchecked:
@@ -33,12 +45,8 @@ class Unchecked:
             if seen & gap:
                 self.note(reason, heads, rounds.sum_by_round(judged.gaps & gap) > 0)
         statuses = judged.statuses.to_numpy(zero_copy_only=False) if not checked.all() else np.array([])
-        self.note("void rounds are counted, and not judged", heads, statuses == "void")
-        self.note(
-            "the table is set to audit = false: its money counts, and nothing is judged",
-            heads,
-            statuses == "other-game",
-        )
+        self.note(VOID, heads, statuses == "void")
+        self.note(OTHER_GAME, heads, statuses == "other-game")
         for doubt in heads["doubt"].drop_null().unique().to_pylist():
             self.note(doubt, heads, heads["doubt"].to_numpy() == doubt)
 
@@ -49,12 +57,19 @@ class Unchecked:
         no_order = checked & numbers(heads["sequence"].is_null())
         no_actions = checked & numbers(rounds.hands["actions"].is_null())[rounds.first_hand[:-1]]
         no_cut = from_shoe & has_shoe & no_order & where_rules(lambda rules: rules.penetration is None)
-        self.note("no actions column: any legal play that fits the result was accepted", heads, no_actions)
-        self.note("no shoe column: card counts were checked within rounds only", heads, from_shoe & ~has_shoe)
-        self.note("no penetration in the casino file: dealing past the cut card was not checked", heads, no_cut)
-        self.note(
-            "a hand log has no order of play: late bets, dealing order and burns were not checked", heads, no_order
-        )
+        self.note(NO_ACTIONS, heads, no_actions)
+        self.note(NO_SHOE, heads, from_shoe & ~has_shoe & no_order)
+        self.note(NO_PENETRATION, heads, no_cut)
+        self.note(NO_ORDER, heads, no_order)
+        if order := judged.order:
+            self.add_pending(judged)
+            self.note(NO_SHUFFLE, heads, from_shoe & ~has_shoe & ~no_order & ~order.shuffle_shown)
+            self.note(NO_BURN, heads, from_shoe & order.after_a_shuffle & where_rules(lambda rules: rules.burn is None))
+            self.note(LOST_LINE, heads, checked & order.lost_a_line)
+            self.note(TWO_SHOES, heads, checked & order.shuffled_mid_round)
+
+    def add_pending(self, judged: Judged) -> None:
+        self.note(PENDING, judged.rounds.heads, judged.pending)
 
     def listed(self, file_of: Callable[[int], str]) -> list[Row]:
         return [

@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 
 from ingest.logs.limits import MAX_ROUND_ROWS, MAX_SEAT
 from ingest.logs.rows import HAND_FIELDS, Row
+from ingest.rounds.event_versions import Told, sequence_of_both
+from ingest.rounds.judging import side_key
 from ingest.rounds.round_set import HEADS, Round
 from ingest.rules.cards import could_be, encode_cards
 from ingest.rules.money import spell
@@ -111,21 +113,60 @@ def _numbered(rows: list[Row]) -> list[Row]:
 def merge(first: Round, second: Round) -> Merged:
     """Both versions as one. Where they contradict each other, the result has the second's value."""
     differences: list[str] = []
-    head = _combined(first.head, second.head, SHARED, "", differences)
-    head["sequence"] = _fuller_sequence(first.head["sequence"], second.head["sequence"], bool(differences))
-    spots = _by_spot(first.hands)
-    for (seat, spot), rows in _by_spot(second.hands).items():
-        label = f"seat {seat}" + (f" spot {spot}" if spot > 1 else "")
-        spots[seat, spot] = _merge_spot(spots.get((seat, spot), []), rows, label, differences)
-    if differences and second.head["sequence"]:
-        head["sequence"] = second.head["sequence"]
-    hands = [hand for spot in sorted(spots) for hand in spots[spot]]
+    if first.head["sequence"] or second.head["sequence"]:
+        head, hands = _merge_with_events(first, second, differences)
+    else:
+        head, hands = _merge_rows(first, second, differences)
     extended = head != first.head or list(map(_content, hands)) != list(map(_content, first.hands))
     return Merged(Round(head, hands), differences, extended)
 
 
-def _fuller_sequence(first: str | None, second: str | None, second_wins: bool) -> str | None:
-    return second if second and (second_wins or len(second) > len(first or "")) else first
+def _merge_rows(first: Round, second: Round, differences: list[str]) -> Round:
+    head, spots = _combined(first.head, second.head, SHARED, "", differences), _by_spot(first.hands)
+    for (seat, spot), rows in _by_spot(second.hands).items():
+        label = f"seat {seat}" + (f" spot {spot}" if spot > 1 else "")
+        if spot > 1 and (seat, spot) in spots:  # the seat decides, so what a row behind it says of that is no matter
+            rows = [row | {"actions": None} if row["hand"] <= len(spots[seat, spot]) else row for row in rows]
+        spots[seat, spot] = _merge_spot(spots.get((seat, spot), []), rows, label, differences)
+    return Round(head, [hand for spot in sorted(spots) for hand in spots[spot]])
+
+
+def _merge_with_events(first: Round, second: Round, differences: list[str]) -> Round:
+    """An event log that stopped sooner says nothing that the other version lacks, so its rows give way."""
+    old, new = Told.of(first.head), Told.of(second.head)
+    if old.gives_way_to(new):
+        head, hands = _in_place_of(first, second, old.pending)
+    elif new.gives_way_to(old):
+        head, hands = Round(first.head.copy(), first.hands)
+    else:
+        head, hands = _merge_rows(*_with_one_up_card(first, second), differences)
+        if not differences and old.contradicts(new):
+            differences.append("the events are not the same, or not in the same order")
+    head["sequence"] = sequence_of_both(old, new, head["source"], bool(differences))
+    return Round(head, hands)
+
+
+def _in_place_of(shorter: Round, fuller: Round, was_pending: bool) -> Round:
+    """What only a hand log added to the shorter version is kept."""
+    head = shorter.head | {name: fuller.head[name] for name in SHARED if fuller.head[name] or was_pending}
+    head["shoe"] = head["shoe"] or shorter.head["shoe"]
+    hands = {} if was_pending else {(row["seat"], row["spot"], row["hand"]): row for row in shorter.hands}
+    for row in fuller.hands:
+        before = hands.get(key := (row["seat"], row["spot"], row["hand"]), row)
+        hands[key] = before | {name: row[name] for name in RECORDED if row[name] is not None}
+    return Round(head, [hands[key] for key in sorted(hands)])
+
+
+def _with_one_up_card(first: Round, second: Round) -> tuple[Round, Round]:
+    """An event log gives the dealer's cards as they were dealt, which may be hole card first."""
+    if _agreed("dealer_cards", first.head["dealer_cards"], second.head["dealer_cards"]) is not _DIFFER:
+        return first, second
+    events, other = (second, first) if second.head["sequence"] else (first, second)
+    cards = events.head["dealer_cards"].split()
+    turned = Round(events.head | {"dealer_cards": " ".join(cards[1::-1] + cards[2:])}, events.hands)
+    if _agreed("dealer_cards", turned.head["dealer_cards"], other.head["dealer_cards"]) is _DIFFER:
+        return first, second
+    return (first, turned) if events is second else (turned, second)
 
 
 def _merge_spot(old: list[Row], new: list[Row], label: str, differences: list[str]) -> list[Row]:
@@ -213,11 +254,13 @@ def _agreed(name: str, old: Any, new: Any) -> Any:
         return old if plays[0] == plays[1] else _DIFFER
     if name == "side_bets":
         olds, news = json.loads(old), json.loads(new)
+        spelt = {side_key(side): side for side in olds}
+        news = {spelt.get(side_key(side), side): wager for side, wager in news.items()}
         for side in olds.keys() & news.keys():
             news[side] = [_agreed("amount", *pair) for pair in zip(olds[side], news[side], strict=True)]
             if _DIFFER in news[side]:
                 return _DIFFER
-        return json.dumps(olds | news, separators=(",", ":"), sort_keys=True)
+        return old if olds | news == olds else json.dumps(olds | news, separators=(",", ":"), sort_keys=True)
     return _DIFFER
 
 

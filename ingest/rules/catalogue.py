@@ -72,6 +72,23 @@ CODES = {
         "The first round in which a shoe, or the round itself, has shown more copies of a card than its decks hold.",
     ),
     "past-cut-card": Code("Past the cut card", "the round", "medium", "The round began after the cut card was out."),
+    "late-bet": Code(
+        "Late bet", "a hand", "high", "Event log: a main, tip or side bet was placed or changed after the first card."
+    ),
+    "late-insurance": Code(
+        "Late insurance", "hand 1", "medium", "Event log: insurance was taken or changed after play had begun."
+    ),
+    "unsettled-wager": Code(
+        "Unsettled wager",
+        "a wager",
+        "high",
+        "Event log: a wager won, or lost at a table that logs its losses, and the next round began with no settlement.",
+    ),
+    "deal-order": Code("Deal order", "the round", "medium", "Event log: the first cards went out in the wrong order."),
+    "out-of-turn": Code(
+        "Out of turn", "the round", "medium", "Event log: a seat, a split hand or the dealer played before its turn."
+    ),
+    "no-burn": Code("No burn", "the round", "low", "Event log: too few cards were burned after a shuffle."),
 }
 
 GAPS = {
@@ -79,7 +96,7 @@ GAPS = {
     Gap.HOLE_CARD: "a wager hung on a dealer's card that the log does not show",
     Gap.BONUS_CARDS: "a bonus hung on a suit or rank that the log does not show",
     Gap.SPLIT_RANKS: "the table splits by rank, and the log does not show which ten-value cards were split",
-    Gap.NO_RESULT: "an insurance, tip or side bet has no result in the log",
+    Gap.NO_RESULT: "a wager has no result in the log, so it is left out of win",
     Gap.SIDE_CARDS: "a side bet hung on a card, suit or rank that the log does not show",
     Gap.NO_PAYTABLE: "a side bet has no paytable in the casino file",
 }

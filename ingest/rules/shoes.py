@@ -22,7 +22,7 @@ class Dealt(NamedTuple):
     cut: Column  # how many cards may be dealt before the cut card shows; 0 if unset
     burned: Column  # after the shuffle
     shown_at: Column
-    shown: Column  # every card that the round showed
+    shown: Column  # every card that the round showed; none if it is not judged
 
 
 class ShoeVerdicts(NamedTuple):
@@ -48,7 +48,7 @@ def follow_shoes(dealt: Dealt, seen: Any, out: ShoeVerdicts) -> None:
             used, reported = dealt.burned[number], False
             for place in range(len(seen)):
                 seen[place] = 0
-        elif 0 < dealt.cut[number] < used:
+        elif 0 < dealt.cut[number] < used and dealt.shown_at[number] < dealt.shown_at[number + 1]:
             out.past_cut[number] = used
         for card in dealt.shown[dealt.shown_at[number] : dealt.shown_at[number + 1]]:
             used += 1
@@ -73,14 +73,18 @@ def count_card(card: int, seen: Any, decks: int) -> int:
     return over
 
 
-def too_many_sentence(count: int, decks: int, shoe: str | None) -> str:
+def too_many_sentence(count: int, decks: int, shoe: str | None, alone: bool) -> str:
     each, what = (1, name_of(count)) if suit_of(count) else (16, "ten-value cards")
     if count < len(RANKS):
         each, what = 4, f"cards of rank {RANKS[count]}"
-    where = f"Shoe {shoe} has now shown" if shoe else "This round shows"
+    where = "This round shows" if alone else f"{f'Shoe {shoe}' if shoe else 'The shoe'} has now shown"
     hold = "1 deck holds" if decks == 1 else f"{decks} decks hold"
     return f"{where} {each * decks + 1} {'copies of ' if each == 1 else ''}{what}; {hold} {each * decks}."
 
 
 def past_cut_sentence(used: int, cut: int, shoe: str | None) -> str:
-    return f"The round began with {used} cards out of shoe {shoe}; the cut card lies no deeper than {cut}."
+    """`used` is 0 where the log shows the cut card itself."""
+    if not used:
+        return "The round began after the cut card had come out, with no shuffle in between."
+    which = f"shoe {shoe}" if shoe else "the shoe"
+    return f"The round began with {used} cards out of {which}; the cut card lies no deeper than {cut}."

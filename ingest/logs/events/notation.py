@@ -1,0 +1,124 @@
+"""Reads one event from its JSON members."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import pyarrow as pa
+
+from ingest.logs.dialect import Dialect
+from ingest.logs.limits import MAX_LABEL_LENGTH
+from ingest.logs.notation import is_empty, read_cards, read_position
+from ingest.logs.records import safe_text
+from ingest.logs.sheets import shown
+from ingest.rules.events import DEALER, WAGERS, Event, Kind
+
+KEYS = frozenset(
+    "time table event shoe card round dealer seat amount player spot wager to hand action net reason currency".split()  # noqa: SIM905
+)
+_KINDS = {kind.word: kind for kind in Kind if kind < Kind.LOST} | {"cut_card": Kind.CUT_CARD, "cut card": Kind.CUT_CARD}
+
+T = TypeVar("T")
+
+
+def broken(kind: Kind | None, problem: str) -> Event:
+    """A broken `round` still ends the round before it, and a broken shuffle or burn leaves the shoe in doubt."""
+    if kind is not Kind.ROUND:
+        kind = Kind.LOST if kind in (None, Kind.SHUFFLE, Kind.BURN, Kind.LOST) else Kind.BROKEN
+    return Event(kind, problem=problem)
+
+
+def kind_of(members: dict[str, Any]) -> Kind | None:
+    return _KINDS.get(safe_text(members.get("event")).strip().lower())
+
+
+class EventNotation:
+    def __init__(self, dialect: Dialect) -> None:
+        self.dialect = dialect
+        self._known: dict[tuple[object, str], Any] = {}
+
+    def read(self, members: dict[str, Any]) -> Event:
+        kind = kind_of(members)
+        if kind is None:
+            word = safe_text(members.get("event"))
+            return broken(Kind.BROKEN, f"unknown event {shown(word)}") if word else broken(None, "event is missing")
+        try:
+            self._value(members, "currency", self.dialect.currency.read)
+            return self._event(kind, members)
+        except ValueError as error:
+            return broken(kind, str(error))
+
+    def _event(self, kind: Kind, members: dict[str, Any]) -> Event:
+        value, needed, amounts = self._value, self._needed, self.dialect.amounts
+        if kind is Kind.ROUND or kind is Kind.SHUFFLE:
+            return Event(kind, name=value(members, "dealer" if kind is Kind.ROUND else "shoe", _label) or "")
+        if kind is Kind.VOID:
+            return Event(kind, name=safe_text(members.get("reason")).strip() or "no reason given")
+        if kind is Kind.BURN:
+            return Event(kind, what=value(members, "card", _card) or "?")
+        if kind is Kind.CUT_CARD:
+            return Event(kind)
+        hand = value(members, "hand", read_position) or 0
+        if kind is Kind.CARD:
+            seat = needed(members, "to", _recipient)
+            return Event(kind, seat, hand if seat != DEALER else 0, needed(members, "card", _card))
+        seat, spot = needed(members, "seat", read_position), value(members, "spot", read_position) or 1
+        if kind is Kind.ACTION:
+            action = needed(members, "action", self._action)
+            extra = value(members, "amount", amounts.wager) if action == "double" else None
+            return Event(kind, seat, hand, action, extra, spot=spot)
+        wager = value(members, "wager", _wager) or "main"
+        if kind is Kind.SETTLE:
+            return Event(kind, seat, hand, wager, needed(members, "net", amounts.cents), spot=spot)
+        player = value(members, "player", _label) or ""
+        return Event(kind, seat, hand, wager, needed(members, "amount", amounts.wager), player, spot)
+
+    def _value(self, members: dict[str, Any], key: str, read: Callable[[str], T]) -> T | None:
+        if members.get(key) is None:
+            return None
+        text = safe_text(members[key]).strip()
+        if (read, text) not in self._known:
+            if len(self._known) > 100_000:
+                self._known.clear()
+            try:
+                self._known[read, text] = read(text)
+            except ValueError as error:
+                raise ValueError(f"{key} {shown(text)} {error}") from None
+        value: T = self._known[read, text]
+        return value
+
+    def _needed(self, members: dict[str, Any], key: str, read: Callable[[str], T | None]) -> T:
+        value = self._value(members, key, read)
+        if value is None or value == "":
+            raise ValueError(f"the {safe_text(members['event']).strip().lower()} event has no {key}")
+        return value
+
+    def _action(self, text: str) -> str:
+        action = self.dialect.actions.read(text)
+        if " " in action:
+            raise ValueError("is more than one action")
+        return action
+
+
+def _label(text: str) -> str:
+    if len(text) > MAX_LABEL_LENGTH:
+        raise ValueError(f"is over {MAX_LABEL_LENGTH} characters")
+    return "" if is_empty(text) else text
+
+
+def _card(text: str) -> str:
+    cards, causes = read_cards(pa.array([text]))
+    card: str = cards[0].as_py()
+    if causes or " " in card:
+        raise ValueError("is not a card, such as 'AS', '10H' or '7'")
+    return card
+
+
+def _recipient(text: str) -> int | None:
+    try:
+        return DEALER if text.lower() == "dealer" else read_position(text)
+    except ValueError:
+        raise ValueError('is neither a seat number nor "dealer"') from None
+
+
+def _wager(text: str) -> str:
+    return text.lower() if text.lower() in WAGERS else _label(text).removeprefix("side_")

@@ -1,0 +1,89 @@
+"""Deals each round's cards and actions out to its hands."""
+
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from ingest.logs.events.sequence import joined
+from ingest.logs.events.splits import BrokenError, follow_split
+from ingest.logs.events.stream import Stream
+from ingest.logs.grid import Ints
+from ingest.rules.cards import Action
+from ingest.rules.events import DEALER, Events, Kind, opens_run
+
+Problems = dict[int, str]  # by the place of the event to blame
+
+
+def find(keys: Ints, wanted: Ints) -> Ints:
+    """The place of each wanted key among sorted keys, or -1."""
+    places = np.searchsorted(keys, wanted)
+    return np.where(np.append(keys, -1)[places] == wanted, places, -1)
+
+
+def picked(values: Any, places: Ints, otherwise: Any) -> Any:
+    """`values` at `places`, where -1 gives `otherwise`."""
+    return np.append(values, np.array([otherwise], values.dtype))[places]
+
+
+def runs_of(keys: Ints) -> list[slice]:
+    return [slice(*run) for run in pairwise([*np.flatnonzero(opens_run(keys)).tolist(), len(keys)])]
+
+
+class Play:
+    def __init__(self, stream: Stream, events: Events, problems: Problems) -> None:
+        self.events = events
+        self._words = pa.array([event.what for event in stream.distinct], pa.string())
+        self._event = stream.event
+        moves = np.flatnonzero(((events.kind == Kind.CARD) | (events.kind == Kind.ACTION)) & (events.seat != DEALER))
+        self.moves = moves[events.spot[moves] == 1]  # those betting behind make no decisions
+        self.hand_then = events.hand.copy()
+        self.hand_then[self.moves] = 1
+        self.hand_finally = self.hand_then.copy()
+
+        seats = events.seat_key(self.moves)
+        self._split_seats = np.unique(seats[events.action[self.moves] == Action.SPLIT])
+        self._hands = np.ones(len(self._split_seats), np.int64)
+        split = find(self._split_seats, seats) >= 0
+        for place in self.moves[~split & (events.hand[self.moves] > 1)].tolist():
+            problems[place] = f"seat {events.seat[place]} has no hand {events.hand[place]}"
+        by_seat = self.moves[split][np.argsort(seats[split], kind="stable")]
+        for number, run in enumerate(runs_of(events.seat_key(by_seat))):
+            self._follow(stream, number, by_seat[run], problems)
+        self.cards = self.moves[events.kind[self.moves] == Kind.CARD]
+        self.actions = self.moves[events.kind[self.moves] == Kind.ACTION]
+
+    def _follow(self, stream: Stream, number: int, places: Ints, problems: Problems) -> None:
+        try:
+            seat = follow_split([stream.distinct[event] for event in stream.event[places].tolist()])
+            self.hand_then[places], self.hand_finally[places], self._hands[number] = seat
+        except BrokenError as error:
+            problems[int(places[error.place])] = str(error)
+
+    def hands_at(self, seats: Ints) -> Ints:
+        hands: Ints = picked(self._hands, find(self._split_seats, seats), 1)
+        return hands
+
+    def key_of(self, places: Ints) -> Ints:
+        """Of the seat's hand that holds each card or action."""
+        keys: Ints = self.events.seat_key(places) << 7 | self.hand_finally[places]
+        return keys
+
+    def words(self, places: Any) -> pa.Array:
+        return self._words.take(self._event[places])
+
+    def listed(self, places: Ints, keys: Ints, wanted: Ints) -> pa.Array:
+        """For each wanted key, the words of its events, in order."""
+        order = np.argsort(keys, kind="stable")
+        opening = np.flatnonzero(opens_run(keys[order]))
+        texts = joined(self.words(places[order]), np.concatenate([opening, [len(keys)] * 2]), " ")
+        which = find(keys[order][opening], wanted)
+        return texts.take(np.where(which < 0, len(opening), which))
+
+    def second_cards(self, seats: Ints) -> pa.Array:
+        """As dealt, for the seats that split; else null."""
+        cards = self.cards[self.hands_at(self.events.seat_key(self.cards)) > 1]
+        cards = cards[np.argsort(self.events.seat_key(cards), kind="stable")]
+        first = find(self.events.seat_key(cards), seats)
+        return self.words(cards).take(pa.array(first + 1, mask=first < 0))

@@ -1,0 +1,200 @@
+"""Matches each round's settlements to its bets, and makes a row for each hand of each bettor."""
+
+import json
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ingest.logs.events.play import Play, Problems, find, picked, runs_of
+from ingest.logs.events.sequence import joined
+from ingest.logs.events.splits import place_settles
+from ingest.logs.events.stream import Stream
+from ingest.logs.grid import Ints
+from ingest.rules.batch import NONE
+from ingest.rules.cards import Action
+from ingest.rules.events import (
+    FIRST_SIDE_BET,
+    INSURANCE,
+    MAIN,
+    PROMO,
+    TIP,
+    Kind,
+    count_before,
+    opens_run,
+    place_in_run,
+)
+
+
+def _last_of_each(places: Ints, keys: Ints) -> tuple[Ints, Ints]:
+    """In order of key."""
+    order = np.argsort(keys, kind="stable")
+    last = order[np.roll(opens_run(keys[order]), -1)]
+    return places[last], keys[last]
+
+
+def _amounts(values: Ints) -> pa.Array:
+    return pa.array(values, mask=values == NONE)
+
+
+class Wagers:
+    def __init__(self, stream: Stream, play: Play, problems: Problems) -> None:
+        self.stream, self.play, self.events, self.problems = stream, play, play.events, problems
+        events, placed = play.events, play.events.where(Kind.BET)
+        bets, keys = _last_of_each(placed, events.wager_key(placed, events.wagered_hand(placed)))
+        # A bet of nothing withdraws the one before. Once the cards are out, the seat is still in the round.
+        pulled = (events.wager[bets] == MAIN) & np.isin(events.seat_key(bets), events.seat_key(play.cards))
+        pulled &= bets > events.first_in_round(play.cards)[events.round[bets]]
+        standing = (events.amount[bets] > 0) | pulled
+        self.bets, self.bet_keys = bets[standing], keys[standing]
+        opening = self.bets[np.isin(events.wager[self.bets], (MAIN, PROMO))]
+        self.spot_bets, self.spots = _last_of_each(opening[::-1], events.hand_key(opening[::-1], 0) >> 7)
+
+        self.settles = events.where(Kind.SETTLE)
+        self.settled_hand, credited = self._place_settles()
+        self.rows = self._rows()  # each row's hand key
+        self.round, self.seat, self.hand = self.rows >> 21, self.rows >> 14, self.rows & 127
+        self.settle_row = find(self.rows, events.hand_key(self.settles, credited))
+        self.settle_bet = find(self.bet_keys, events.wager_key(self.settles, self.settled_hand))
+        self.is_first = count_before(events.wager_key(self.settles, self.settled_hand)) == 0
+        self.is_main = np.isin(events.wager[self.settles], (MAIN, PROMO))
+        self.bet_row = find(self.rows, self.bet_keys >> 20)
+        self.bet_net = np.full(len(self.bets), NONE)
+        results = self.is_first & (self.settle_bet >= 0)
+        self.bet_net[self.settle_bet[results]] = events.amount[self.settles[results]]
+        own_bet = self._wager(MAIN, events.amount[self.bets])
+        self.bet = np.where(own_bet == NONE, np.maximum(own_bet[find(self.rows, self.rows >> 7 << 7 | 1)], 0), own_bet)
+        self._check(placed)
+
+    def _place_settles(self) -> tuple[Ints, Ints]:
+        events, settles = self.events, self.settles
+        hand = events.wagered_hand(settles)
+        credited, hands = hand.copy(), self.play.hands_at(events.seat_key(settles))
+        spots, on_split = events.hand_key(settles, 0), (hands > 1) & (events.wager[settles] == MAIN)
+        vague = np.flatnonzero(on_split & np.isin(spots, spots[on_split & (events.hand[settles] == 0)]))
+        vague = vague[np.argsort(spots[vague], kind="stable")]
+        for run in runs_of(spots[vague]):
+            own = vague[run]
+            hand[own], credited[own] = place_settles(events.hand[settles[own]].tolist(), int(hands[own[0]]))
+        return hand, credited
+
+    def _rows(self) -> Ints:
+        """Someone behind followed a split only if the later hand is settled for them."""
+        hands = np.where(opens_run(self.spots >> 7), self.play.hands_at(self.spots >> 7), 1)
+        spots = np.repeat(self.spots, hands)
+        settled = self.events.hand_key(self.settles, self.settled_hand)
+        exists = (find(self.spots, settled >> 7) >= 0) & (self.settled_hand <= self.play.hands_at(settled >> 14))
+        followed = settled[exists & (self.events.wager[self.settles] == MAIN) & (self.settled_hand > 1)]
+        rows: Ints = np.union1d(spots << 7 | place_in_run(spots) + 1, followed)
+        return rows
+
+    def _check(self, placed: Ints) -> None:
+        events, moves, settles = self.events, self.play.moves, self.settles
+        for place in moves[find(self.seat, events.seat_key(moves)) < 0].tolist():
+            what = "a card" if events.kind[place] == Kind.CARD else "an action"
+            self.problems[place] = f"{what} for seat {events.seat[place]}, which has no bet"
+        unbet = (self.settle_row < 0) | (~self.is_main & (self.settle_bet < 0))
+        for place in settles[unbet & (events.amount[settles] != 0)].tolist():
+            self.problems[place] = (
+                f"a settlement for {self._whose(place)}, which has no {self.stream.at(place).what} bet"
+            )
+        self.settle_row[unbet] = -1
+
+        # A lost `round` event would otherwise run two rounds into one.
+        after = placed[(events.wager[placed] == MAIN) & (events.hand[placed] <= 1)]
+        after = after[after > events.first_in_round(settles)[events.round[after]]]
+        last_cards, seats = _last_of_each(self.play.cards, events.seat_key(self.play.cards))
+        for place in after[after < picked(last_cards, find(seats, events.seat_key(after)), 0)].tolist():
+            self.problems[place] = "a bet and its cards follow a settlement, with no round event between"
+
+    def _whose(self, place: int) -> str:
+        event = self.stream.at(place)
+        spot, hand = f" spot {event.spot}" * (event.spot > 1), f" hand {event.hand}" * (event.hand > 1)
+        return f"seat {event.seat}{spot}{hand}"
+
+    def stray_bets(self) -> Problems:
+        """These may yet be joined by a main bet, until their round is over."""
+        return {
+            place: f"a {self.stream.at(place).what} bet for {self._whose(place)}, which has no main bet"
+            for place in self.bets[self.bet_row < 0].tolist()
+        }
+
+    def unsettled_rounds(self) -> Ints:
+        events, settles = self.events, self.settles[self.is_main]
+        paid = np.isin(self.rows, events.hand_key(settles, self.settled_hand[self.is_main]))
+        others = ~np.isin(events.wager[self.bets], (MAIN, PROMO)) & (self.bet_net == NONE)
+        return np.concatenate([self.round[~paid & ~self._nothing_at_stake()], events.round[self.bets[others]]])
+
+    def _nothing_at_stake(self) -> Any:
+        return (self.bet == 0) & (self._wager(PROMO, self.events.amount[self.bets]) == NONE)
+
+    def _wager(self, wager: int, of_bets: Ints) -> Ints:
+        values, which = np.full(len(self.rows), NONE), (self.events.wager[self.bets] == wager) & (self.bet_row >= 0)
+        values[self.bet_row[which]] = of_bets[which]
+        return values
+
+    def _summed(self, which: Any) -> Ints:
+        which = which & (self.settle_row >= 0)
+        sums = np.full(len(self.rows), NONE)
+        sums[self.settle_row[which]] = 0
+        np.add.at(sums, self.settle_row[which], self.events.amount[self.settles[which]])
+        return sums
+
+    def columns(self) -> dict[str, Any]:
+        play, amounts, net = self.play, self.events.amount[self.bets], self._summed(self.is_first & self.is_main)
+        of_seat = self.seat << 7 | self.hand
+        return {
+            "seat": self.seat & 127,
+            "spot": self.rows >> 7 & 127,
+            "hand": self.hand,
+            "player": self._players(),
+            "bet": self.bet,
+            "stake": _amounts(self._stakes(of_seat)),
+            "cards": play.listed(play.cards, play.key_of(play.cards), of_seat),
+            "actions": play.listed(play.actions, play.key_of(play.actions), of_seat),
+            "net": _amounts(np.where((net == NONE) & self._nothing_at_stake(), 0, net)),
+            "insurance": _amounts(self._wager(INSURANCE, amounts)),
+            "insurance_net": _amounts(self._wager(INSURANCE, self.bet_net)),
+            "tip": _amounts(self._wager(TIP, amounts)),
+            "tip_net": _amounts(self._wager(TIP, self.bet_net)),
+            "promo": _amounts(self._wager(PROMO, amounts)),
+            "adjustment": _amounts(self._summed(~self.is_first)),
+            "side_bets": self._side_bets(),
+            "second_card": play.second_cards(np.where(self.hand == 1, self.seat, -2)),
+        }
+
+    def opening_bets(self) -> Ints:
+        """For each row, the event of its bettor's bet."""
+        return self.spot_bets[find(self.spots, self.rows >> 7)]
+
+    def _players(self) -> pa.Array:
+        names = pa.array([event.name or None for event in self.stream.distinct], pa.string())
+        placed = self.events.where(Kind.BET)
+        placed = placed[names.is_valid().to_numpy(zero_copy_only=False)[self.stream.event[placed]]]
+        placed = placed[np.argsort(self.events.wager[placed] == MAIN, kind="stable")]  # the main bet's name counts
+        named, spots = _last_of_each(placed, self.events.hand_key(placed, 0))
+        which = picked(self.stream.event[named], find(spots, self.rows >> 7 << 7), -1)
+        return names.take(pa.array(which, mask=which < 0))
+
+    def _stakes(self, of_seat: Ints) -> Ints:
+        events, actions = self.events, self.play.actions
+        doubles = actions[(events.action[actions] == Action.DOUBLE) & (events.amount[actions] != NONE)][::-1]
+        doubles, hands = _last_of_each(doubles, self.play.key_of(doubles))
+        extra = picked(events.amount[doubles], find(hands, of_seat), NONE)
+        seated = self.rows >> 7 == (self.rows >> 7)[find(self.seat, self.seat)]
+        return np.where(seated & (extra != NONE), self.bet + extra, NONE)
+
+    def _side_bets(self) -> pa.Array | None:
+        sides = np.flatnonzero((self.events.wager[self.bets] >= FIRST_SIDE_BET) & (self.bet_row >= 0))
+        if not len(sides):
+            return None
+        names = self.play.words(self.bets[sides]).dictionary_encode()
+        ranks = pc.rank(names.dictionary).take(names.indices).to_numpy()
+        order = np.lexsort((ranks, self.bet_row[sides]))
+        sides, quoted = sides[order], pa.array(map(json.dumps, names.dictionary.to_pylist())).take(names.indices)
+        bet, net = pa.array(self.events.amount[self.bets[sides]]), _amounts(self.bet_net[sides])
+        texts = quoted.take(order), ":[", bet.cast(pa.string()), ",", net.cast(pa.string()).fill_null("null"), "]"
+        offsets = np.searchsorted(self.bet_row[sides], np.arange(len(self.rows) + 1))
+        members = joined(pc.binary_join_element_wise(*texts, ""), offsets, ",")
+        return pc.if_else(np.diff(offsets) > 0, pc.binary_join_element_wise("{", members, "}", ""), None)

@@ -1,0 +1,110 @@
+"""Reads the stored sequences of a batch of rounds, and checks their order under the rules that apply now."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ingest.logs.events.sequence import Parts, Standing, event_of
+from ingest.logs.grid import Ints
+from ingest.logs.rows import numbers
+from ingest.rounds.round_set import RoundSet
+from ingest.rules.events import MAIN, Events, Kind
+from ingest.rules.house_rules import HouseRules
+from ingest.rules.order import Breach, Procedure, check_order
+
+
+class OrderOfPlay:
+    """Only some of a batch's rounds may have a sequence: `rounds` gives their places."""
+
+    def __init__(self, sequences: pa.ChunkedArray, rule_sets: list[HouseRules], rule_set: Ints) -> None:
+        self.count, self.rounds = len(sequences), np.flatnonzero(numbers(sequences.is_valid()))
+        self.parts = Parts.of_column(sequences.drop_null().combine_chunks())
+        lists = pc.split_pattern(self.parts.events, ";")
+        self.starts, tokens = numbers(lists.offsets).astype(np.int64), lists.flatten().dictionary_encode()
+        self._distinct, self._which = list(map(event_of, tokens.dictionary.to_pylist())), numbers(tokens.indices)
+        round_ = np.repeat(np.arange(len(self.rounds)), np.diff(self.starts))
+        self.events = Events.of(self._distinct, self._which, round_)
+        self.verdicts = check_order(self.events, Procedure.of(rule_sets, rule_set[self.rounds]))
+        burns = [0 if rules.shuffle == "continuous" else rules.burn or 0 for rules in rule_sets]
+        self._burns_due = np.array(burns)[rule_set[self.rounds]]
+
+    def _spread(self, marked: Any) -> Any:
+        """For each round of the batch, whether it is among those marked."""
+        spread = np.zeros(self.count, bool)
+        spread[self.rounds[marked]] = True
+        return spread
+
+    def standing(self, standing: Standing) -> Any:
+        return self._spread(numbers(pc.equal(self.parts.standing, standing.value)))
+
+    @cached_property
+    def lost_a_line(self) -> Any:
+        return self._spread(self.events.round[self.events.where(Kind.LOST)])
+
+    @cached_property
+    def shuffle_shown(self) -> Any:
+        return self._spread(~numbers(pc.starts_with(self.parts.shoe, ",")))
+
+    @cached_property
+    def after_a_shuffle(self) -> Any:
+        return self._spread(numbers(pc.match_substring(self.parts.shoe, "+")))
+
+    @cached_property
+    def too_few_burned(self) -> Any:
+        burned = numbers(pc.count_substring(self.parts.shoe, " "))
+        return self._spread(burned < self._burns_due) & self.after_a_shuffle
+
+    @cached_property
+    def out_of_order(self) -> Any:
+        return self._spread(self.events.round[self.verdicts.breach != 0]) | self.too_few_burned
+
+    @cached_property
+    def shuffled_mid_round(self) -> Any:
+        events, cards = self.events, self.events.where(Kind.CARD)
+        shuffles = events.where(Kind.SHUFFLE)
+        shuffles = shuffles[shuffles > events.first_in_round(cards)[events.round[shuffles]]]
+        return self._spread(events.round[cards[cards > events.first_in_round(shuffles)[events.round[cards]]]])
+
+    def with_up_card_first(self, dealer_cards: pa.ChunkedArray) -> pa.Array | None:
+        """Which card was face up depends on the rules, so a re-audit may turn the two back. None if all are right."""
+        words = pa.array([*(event.what for event in self._distinct), None], pa.string())
+        up = words.take(np.append(self._which, len(self._distinct))[self.verdicts.up_card])
+        held = pc.split_pattern(pc.binary_join_element_wise(dealer_cards.take(self.rounds), "", " "), " ", max_splits=2)
+        turned = numbers(pc.not_equal(pc.list_element(held, 0), up), False)
+        turned = self._spread(turned & numbers(pc.equal(pc.list_element(held, 1), up), False))
+        if not turned.any():
+            return None
+        return pc.if_else(turned, pc.replace_substring_regex(dealer_cards, r"^(\S+) (\S+)", r"\2 \1"), dealer_cards)
+
+    def unsettled_hands(self, rounds: RoundSet) -> Any:
+        """Those with no result. A settlement that names no hand carries the whole seat's."""
+        unsettled = numbers(rounds.hands["net"].is_null()) & self.standing(Standing.WHOLE)[rounds.round_of_hand]
+        if unsettled.any():
+            events, rows = self.events, np.flatnonzero(unsettled)
+            seat, spot = (numbers(rounds.hands[name])[rows] for name in ("seat", "spot"))
+            keys = ((np.searchsorted(self.rounds, rounds.round_of_hand[rows]) << 7 | seat) << 7 | spot) << 7
+            for_the_seat = np.flatnonzero((events.kind == Kind.SETTLE) & (events.wager == MAIN) & (events.hand == 0))
+            was_bet = np.isin(keys, events.hand_key(events.where(Kind.BET), 0))
+            unsettled[rows] = was_bet & ~np.isin(keys, events.hand_key(for_the_seat, 0))
+        return unsettled
+
+    def of_round(self, number: int) -> "RoundOrder":
+        own = int(np.searchsorted(self.rounds, number))
+        start, end, found = int(self.starts[own]), int(self.starts[own + 1]), self.verdicts
+        breaches = {}
+        for place in np.flatnonzero(found.breach[start:end]).tolist():
+            breach = Breach(found.breach[start + place])
+            breaches[place] = breach, int(found.instead[start + place]) - start * (breach is Breach.OUT_OF_TURN)
+        burns_due = int(self._burns_due[own]) if self.too_few_burned[number] else 0
+        return RoundOrder(breaches, int(found.hole_card[own]) - start, burns_due)
+
+
+@dataclass(frozen=True)
+class RoundOrder:
+    breaches: dict[int, tuple[Breach, int]]  # by the place of the step, with what was due instead
+    hole_card: int  # the step that dealt it face down, if any did
+    burns_due: int  # 0 unless too few were burned

@@ -1,0 +1,115 @@
+"""One round's events, step by step: for the replayer, and to tie each finding to the line that shows it."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from ingest.logs.events.sequence import Parts, ShoeState, Step
+from ingest.logs.rows import Row
+from ingest.logs.times import SECOND, moment_at
+from ingest.rounds.order_of_play import OrderOfPlay, RoundOrder
+from ingest.rules import order_sentences as words
+from ingest.rules.events import Kind
+from ingest.rules.house_rules import HouseRules
+from ingest.rules.money import from_cents
+from ingest.rules.order import Breach
+
+_LATE = {Breach.LATE_BET: "the first card was dealt", Breach.LATE_INSURANCE: "play had begun"}
+
+
+class OrderFault(NamedTuple):
+    code: str
+    message: str
+    places: list[int]  # the steps that show it
+    bettor: tuple[int, int] | None = None  # seat and spot
+
+
+class Replay:
+    def __init__(self, sequence: str, source: int, order: RoundOrder) -> None:
+        self.parts, self.order = Parts.read(sequence), order
+        self.steps = self.parts.steps(source)
+        self.events = [step.event for step in self.steps]
+
+    def faults(self) -> Iterator[OrderFault]:
+        events, late = self.events, dict[tuple[Breach, int, int], list[int]]()
+        if self.order.burns_due:
+            burned = len(ShoeState.read(self.parts.shoe).burned or ())
+            first_card = [place for place, event in enumerate(events) if event.kind is Kind.CARD][:1]
+            yield OrderFault("no-burn", words.too_few_burned(burned, self.order.burns_due), first_card or [0])
+        for place, (breach, instead) in self.order.breaches.items():
+            if breach is Breach.DEAL_ORDER:
+                yield OrderFault(breach.code, words.wrong_deal(events, place, instead), [place])
+            elif breach is Breach.OUT_OF_TURN:
+                yield OrderFault(breach.code, words.wrong_turn(events[place], events[instead]), [place])
+            else:
+                late.setdefault((breach, events[place].seat, events[place].spot), []).append(place)
+        for (breach, seat, spot), places in late.items():
+            yield OrderFault(breach.code, words.late_wagers(events, places, _LATE[breach]), places, (seat, spot))
+
+    def step_for(self, code: str, seat: int | None, spot: int | None, hand: int | None, wager: str | None) -> Step:
+        """The event that best shows one of the engine's findings; or else the start of the round."""
+        if seat is None:
+            own = [step for step in self.steps if step.event.kind is Kind.CARD and not step.event.seat]
+            return own[-1] if own and code.startswith("dealer-") else self.steps[0]
+        kinds, whats = _SHOWN_BY.get(code, ((Kind.SETTLE,), None))
+        own = [
+            step
+            for step in self.steps
+            if step.event.kind in kinds
+            and (step.event.seat, step.event.spot) == (seat, spot)
+            and step.event.hand in (0, hand)
+            and (step.event.what in whats if whats else wager in (None, step.event.what))
+        ]
+        return own[0 if code in ("overpaid", "underpaid") else -1] if own else self.steps[0]
+
+    def lost_line(self) -> int | None:
+        return next((step.line for step in self.steps if step.event.kind is Kind.LOST), None)
+
+
+_SHOWN_BY: dict[str, tuple[tuple[Kind, ...], tuple[str, ...] | None]] = {
+    "illegal-hit": ((Kind.CARD,), None),
+    "illegal-double": ((Kind.ACTION,), ("double",)),
+    "illegal-surrender": ((Kind.ACTION,), ("surrender",)),
+    "illegal-split": ((Kind.ACTION,), ("split",)),
+    "illegal-insurance": ((Kind.ACTION, Kind.BET), ("even-money", "insurance")),
+    "bet-outside-limits": ((Kind.BET,), ("main",)),
+    "unsettled-wager": ((Kind.BET,), None),
+}
+
+
+def steps_of(sequence: str, source: int, rules: HouseRules) -> list[Row]:
+    """Each event with its time, line and caption, and the code of any fault in the order of play that it shows."""
+    order = OrderOfPlay(pa.chunked_array([[sequence]]), [rules], np.zeros(1, np.int64)).of_round(0)
+    replay = Replay(sequence, source, order)
+    void = any(event.kind is Kind.VOID for event in replay.events)
+    faults = {place: fault.code for fault in replay.faults() for place in fault.places if not void}
+    shown = []
+    for place, (event, written, _, file, line) in enumerate(replay.steps):
+        of_wager = event.kind in (Kind.BET, Kind.SETTLE)
+        again = of_wager and any(words.same_wager(event, other) for other in replay.events[:place])
+        if event.kind is Kind.SETTLE and not event.hand and event.what == "main":
+            splits = sum(other.what == "split" and other.seat == event.seat for other in replay.events)
+            again = sum(words.same_wager(event, other) for other in replay.events[:place]) > splits
+        shown.append(
+            {
+                "event": event.kind.word,
+                "time": moment_at(written),
+                "seconds": (written - replay.steps[0].written) / SECOND,
+                "source": file,
+                "line": line,
+                "seat": event.seat or None,
+                "spot": event.spot if event.seat else None,
+                "hand": event.hand or None,
+                "card": event.what if event.kind in (Kind.CARD, Kind.BURN) else None,
+                "face_down": place == order.hole_card,
+                "action": event.what if event.kind is Kind.ACTION else None,
+                "wager": event.what if of_wager else None,
+                "amount": None if event.amount is None else from_cents(event.amount),
+                "name": event.name or None,
+                "text": words.caption(event, again),
+                "fault": faults.get(place),
+            }
+        )
+    return shown

@@ -1,0 +1,120 @@
+"""What a smart table records: one event at a time, and many as columns."""
+
+from collections.abc import Sequence
+from enum import IntEnum
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ingest.rules.batch import NONE, Column
+from ingest.rules.cards import Action
+
+WAGERS = ("main", "insurance", "tip", "promo")  # any other name is a side bet
+MAIN, INSURANCE, TIP, PROMO, FIRST_SIDE_BET = range(5)
+DEALER = 0  # the seat of the dealer's cards
+_ACTIONS = {action.name.lower().replace("_", "-"): action.value for action in Action}
+
+
+class Kind(IntEnum):
+    """Stored by number: never renumber these."""
+
+    ROUND = 0
+    BET = 1
+    CARD = 2
+    ACTION = 3
+    SETTLE = 4
+    VOID = 5
+    SHUFFLE = 6
+    BURN = 7
+    CUT_CARD = 8
+    LOST = 9  # a line that could not be read, and may have been anything
+    BROKEN = 10  # a line that could not be read, but was no shuffle or burn
+
+    @property
+    def word(self) -> str:
+        return self.name.lower().replace("_", "-")
+
+
+class Event(NamedTuple):
+    kind: Kind
+    seat: int = 0
+    hand: int = 0  # 0 where the log does not say
+    what: str = ""  # the card, action or wager
+    amount: int | None = None  # a bet, a net, or the extra on a double
+    name: str = ""  # the dealer, player, shoe or reason
+    spot: int = 1
+    problem: str = ""
+
+
+class Events(NamedTuple):
+    """Whole rounds, one after another, each in the order of play."""
+
+    round: Column
+    kind: Column
+    seat: Column
+    spot: Column
+    hand: Column
+    action: Column
+    wager: Column
+    amount: Column  # or NONE
+
+    @classmethod
+    def of(cls, distinct: Sequence[Event], which: Column, round_: Column) -> "Events":
+        wagers = {name: number for number, name in enumerate(WAGERS)}
+        values = [
+            (
+                kind,
+                seat,
+                spot,
+                hand,
+                _ACTIONS[what] if kind is Kind.ACTION else 0,
+                wagers.setdefault(what, len(wagers)) if kind is Kind.BET or kind is Kind.SETTLE else MAIN,
+                NONE if amount is None else amount,
+            )
+            for kind, seat, hand, what, amount, _, spot, _ in distinct
+        ]
+        columns = np.array(values, np.int64).reshape(-1, len(cls._fields) - 1).T.copy()
+        return cls(round_, *(column[which] for column in columns))
+
+    def where(self, kind: Kind) -> Column:
+        return np.flatnonzero(self.kind == kind)
+
+    def seat_key(self, places: Column) -> Column:
+        return self.round[places] << 7 | self.seat[places]
+
+    def hand_key(self, places: Column, hand: Column) -> Column:
+        """Sorts by round, seat, spot and hand."""
+        return (self.seat_key(places) << 7 | self.spot[places]) << 7 | hand
+
+    def wager_key(self, places: Column, hand: Column) -> Column:
+        return self.hand_key(places, hand) << 20 | self.wager[places]
+
+    def wagered_hand(self, places: Column) -> Column:
+        """Only a main or tip bet can lie on a split seat's later hand."""
+        return np.where(np.isin(self.wager[places], (MAIN, TIP)), np.maximum(self.hand[places], 1), 1)
+
+    def first_in_round(self, places: Column) -> Column:
+        """For each round, the first of these events; or a place past the end."""
+        first = np.full(self.round[-1] + 1, len(self.round))
+        opening = places[opens_run(self.round[places])]
+        first[self.round[opening]] = opening
+        return first
+
+
+def opens_run(keys: Column) -> Any:
+    """For each key, whether it differs from the one before."""
+    opens = np.ones(len(keys), bool)
+    opens[1:] = keys[1:] != keys[:-1]
+    return opens
+
+
+def place_in_run(keys: Column) -> Column:
+    places = np.arange(len(keys))
+    return places - np.maximum.accumulate(np.where(opens_run(keys), places, 0))
+
+
+def count_before(keys: Column) -> Column:
+    """For each key, how often it came earlier."""
+    order, counts = np.argsort(keys, kind="stable"), np.empty(len(keys), np.int64)
+    counts[order] = place_in_run(keys[order])
+    return counts
