@@ -29,3 +29,16 @@ def cumulative(casino: "Casino", scope: Scope, by_shift: bool = False) -> Listin
             FROM steps WINDOW so_far AS (ORDER BY {order})
         )"""
     return listed(casino.store, sql, parameters, " ".join([*keys, FIELDS]), order)
+
+
+def swings(casino: "Casino", scope: Scope, period: str, most_tables: int) -> Listing:
+    """Win less expectation for each table and day, week or month, at the tables that ended furthest from it."""
+    where, parameters = scope.where()
+    sql = f"""
+        WITH cells AS MATERIALIZED (
+            SELECT {key_columns(["table", period])} sum(win - theoretical - mistakes - unjudged_win) AS swing
+            FROM {play_source(scope)} WHERE {where} GROUP BY ALL
+        ),
+        furthest AS (SELECT "table" FROM cells GROUP BY ALL ORDER BY abs(sum(swing)) DESC, 1 LIMIT {most_tables:d})
+        SELECT "table", {period} AS begins, swing FROM cells SEMI JOIN furthest USING ("table")"""
+    return listed(casino.store, sql, parameters, "table begins $swing", '"table", begins')

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from analytics.hold.bridge import hold
 from analytics.hold.listing import listed
 from analytics.hold.periods import base_period
-from analytics.hold.slices import BAND, has_drop, ledger_where, play_source
+from analytics.hold.slices import BAND, NO_DROP, has_drop, ledger_where, play_source
 from analytics.scope import Scope
 from ingest.logs.rows import Row
 
@@ -108,14 +108,14 @@ def _causes(parts: list[Row], gap: float, z: float) -> str:
     causes = [part for part in parts[2:] if abs(part["points"]) >= 0.05 or part["part"] == "luck"]
     causes.sort(key=lambda part: part["points"] * (1 if gap < 0 else -1))
     said = [
-        f"{PARTS[part['part']].lower()} {_moved(part['amount'])} {abs(part['points']):,.1f} points"
+        f"{PARTS[part['part']].lower()} {moved(part['amount'])} {abs(part['points']):,.1f} points"
         + (f" ({chance_of(z)})" if part["part"] == "luck" else "")
         for part in causes
     ]
     return " and ".join(filter(None, [", ".join(said[:-1]), said[-1]]))
 
 
-def _moved(amount: Decimal) -> str:
+def moved(amount: Decimal) -> str:
     return "cost" if amount < 0 else "added"
 
 
@@ -132,9 +132,9 @@ def _of_win(total: Row) -> Row:
     if total["z"] is None:
         return {"headline": f"{won}. No round was judged, so it cannot be explained.", "reasons": reasons}
     expected, swing = total["theoretical"] + total["player_mistakes"], round(total["luck_sd"] * Decimal(str(BAND)), 2)
-    causes = [f"luck {_moved(total['luck'])} {abs(total['luck']):,} ({chance_of(total['z'])})"]
+    causes = [f"luck {moved(total['luck'])} {abs(total['luck']):,} ({chance_of(total['z'])})"]
     if errors := total["dealer_errors"]:
-        causes.insert(abs(errors) < abs(total["luck"]), f"dealer errors {_moved(errors)} {abs(errors):,}")
+        causes.insert(abs(errors) < abs(total["luck"]), f"dealer errors {moved(errors)} {abs(errors):,}")
     reasons += [
         f"The rules should win {total['theoretical']:,}, and players' mistakes another {total['player_mistakes']:,}.",
         f"On this much play, luck alone moves the win by up to {swing:,} either way, 19 times in 20.",
@@ -180,7 +180,7 @@ def _missing(casino: "Casino", scope: Scope, total: Row) -> list[str]:
 
 def _missing_from_ledger(casino: "Casino", scope: Scope, total: Row) -> list[str]:
     if not has_drop(scope):
-        return ["Drop is counted by table and shift, so a dealer or a player has no hold."]
+        return [NO_DROP]
     notes = []
     if scope.shift:
         where, parameters = replace(scope, shift=None).where()

@@ -9,6 +9,7 @@ from analytics.hold.listing import Listing, fields_of, listed
 from analytics.hold.slices import PLACES, key_columns, key_order, keys_of, ledger_where, play_source, share
 from analytics.paging import EVERYTHING, Paging
 from analytics.scope import Scope
+from ingest.errors import PitwatchError
 
 if TYPE_CHECKING:
     from analytics.casino import Casino
@@ -43,6 +44,20 @@ def base_period(casino: "Casino", day: date) -> Period:
     return last.replace(day=1), last
 
 
+def base_from(first: date | str | None, last: date | str | None) -> Period | None:
+    """A base period that the user chose, if they did."""
+    chosen = Scope.of(first, last)
+    if chosen.first_day and chosen.last_day:
+        return chosen.first_day, chosen.last_day
+    if first or last:
+        raise PitwatchError("a base period needs both its first day and its last")
+    return None
+
+
+def spans(day: date, base: Period) -> dict[str, Period]:
+    return {"day": (day, day), "month": (day.replace(day=1), day), "year": (date(day.year, 1, 1), day), "base": base}
+
+
 def to_date(
     casino: "Casino",
     scope: Scope,
@@ -58,11 +73,10 @@ def to_date(
     if day is None:
         return Listing(columns=fields_of(fields))
     base = base or base_period(casino, day)
-    Scope(*base)  # refuses a period that ends before it starts
-    spans = {"day": (day, day), "month": (day.replace(day=1), day), "year": (date(day.year, 1, 1), day), "base": base}
-    scope = replace(scope, first_day=min(spans["year"][0], base[0]), last_day=max(day, base[1]))
+    days_of = spans(day, base)
+    scope = replace(scope, first_day=min(days_of["year"][0], base[0]), last_day=max(day, base[1]))
     where, parameters = scope.where()
-    within = {span: f"gaming_day BETWEEN '{first}' AND '{last}'" for span, (first, last) in spans.items()}
+    within = {span: f"gaming_day BETWEEN '{first}' AND '{last}'" for span, (first, last) in days_of.items()}
     measures = ", ".join(
         f"""sum("drop") FILTER ({days}) AS {span}_drop, sum(ledger_win) FILTER ({days}) AS {span}_win,
             {share(f"sum(ledger_win) FILTER ({days})", f'sum("drop") FILTER ({days})')} AS {span}_hold,

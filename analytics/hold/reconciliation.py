@@ -82,3 +82,20 @@ def tally(casino: "Casino", scope: Scope) -> Row:
         FROM ({trays})"""
     fields = "agrees differs ledger_only hands_only $difference openers_differ"
     return listed(casino.store, sql, parameters, fields, "1")[0]
+
+
+def summary(counts: Row) -> str:
+    """A tally in words."""
+    compared = counts["agrees"] + counts["differs"]
+    if not compared + counts["ledger_only"]:
+        return "There is no table ledger to set against the hands. Import one to reconcile the trays."
+    said = [f"The tray agrees with the hands in {counts['agrees']:,} of {compared:,} table shifts."] if compared else []
+    if counts["differs"] and (net := counts["difference"]):
+        said.append(f"In all it is {abs(net):,} {'short' if net < 0 else 'over'}.")
+    others = {
+        "ledger_only": "Shifts with a ledger row and no hands",
+        "hands_only": "Shifts with hands and no ledger row",
+        "openers_differ": "Openers that differ from the closer before",
+    }
+    said += [f"{words}: {counts[name]:,}." for name, words in others.items() if counts[name]]
+    return " ".join(said if counts["openers_differ"] else [*said, "No opener differs from the closer before it."])

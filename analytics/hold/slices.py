@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 KEYS = ("table", "day", "week", "month", "shift", "pit", "dealer", "player", "rules")
 PLACES = ("table", "shift", "pit", "rules")
+NAMELESS = {"shift": "whole day", "pit": "no pit", "dealer": "not logged", "player": "unrated"}  # what a null key means
+NO_DROP = "Drop is counted by table and shift, so a dealer or a player has no hold and no tray."
 BAND = 1.96  # standard deviations either side that hold 95% of honest results
 
 _PERIODS = {"day": "gaming_day", **{key: f"date_trunc('{key}', gaming_day)::DATE" for key in ("week", "month")}}

@@ -1,7 +1,7 @@
 """What the same bets should have won under other rules."""
 
 import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from difflib import get_close_matches
 from typing import TYPE_CHECKING, Any
@@ -14,6 +14,7 @@ from analytics.hold.slices import play_source, share
 from analytics.paging import EVERYTHING, Paging
 from analytics.scope import Scope
 from ingest.errors import PitwatchError
+from ingest.logs.rows import Row
 from ingest.odds_cache import cached_odds
 from ingest.rules.house_rules import HouseRules
 from ingest.warehouse.stored import rules_from
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from analytics.casino import Casino
 
 FIELDS = "table rules $bet edge new_edge $theoretical $new_theoretical $change"
+_MONEY = ("bet", "theoretical", "new_theoretical", "change")
 _EDGES = pa.schema({"rule_set": pa.int32(), "new": pa.float64()})
 
 
@@ -32,7 +34,7 @@ def what_if(
     changes: Mapping[str, Any] | None = None,
     paging: Paging = EVERYTHING,
 ) -> Listing:
-    """Each table under `rules`, or else its own, with any `changes` to rule keys. Main bets only, played at their best."""
+    """Each table under `rules`, or else its own, with any `changes` to rule keys. Main bets, best play."""
     if rules is None and not changes:
         raise PitwatchError("name a rule set to try, or a rule to change, like blackjack_pays=6:5")
     other = casino.file.rules_named(rules) if isinstance(rules, str) else rules
@@ -55,6 +57,11 @@ def what_if(
                 JOIN rule_sets USING (rule_set) JOIN new_edges USING (rule_set) GROUP BY ALL)"""
         with casino.store.lent(new_edges=pa.Table.from_pylist(edges, _EDGES)):
             return listed(casino.store, sql, parameters, FIELDS, '"table", rules', paging)
+
+
+def in_all(rows: Sequence[Row]) -> Row:
+    """The tables' money, added up."""
+    return {name: sum((row[name] for row in rows), Decimal("0.00")) for name in _MONEY}
 
 
 def changes_from(settings: Iterable[str]) -> dict[str, Any]:

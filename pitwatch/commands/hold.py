@@ -1,0 +1,116 @@
+"""pitwatch hold"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from pitwatch.flags import db_flag, format_flag, scope_flags
+
+if TYPE_CHECKING:
+    from analytics.scope import Scope
+
+# Each view, and the options that only some views take.
+VIEWS = {
+    "bridge": ("by", "sort", "limit"),
+    "why": (),
+    "to-date": ("by", "base-from", "base-to", "sort", "limit"),
+    "cumulative": (),
+    "reconciliation": ("exceptions", "sort", "limit"),
+    "openers": ("exceptions", "sort", "limit"),
+    "dealers": ("sort", "limit"),
+    "players": ("sort", "limit"),
+    "what-if": ("rules", "set", "config", "sort", "limit"),
+}
+
+
+@click.command()
+@click.argument("view", type=click.Choice(list(VIEWS)), default="bridge", metavar="[VIEW]")
+@click.option(
+    "--by",
+    metavar="KEYS",
+    multiple=True,
+    help="Any of table, day, week, month, shift, pit, dealer, player and rules, with commas between; or total. "
+    "[default: table]",
+)
+@scope_flags()
+@click.option("--sort", metavar="FIELD", help="Sort by this field. A minus before it puts the largest first.")
+@click.option("--limit", type=click.IntRange(1), metavar="N", help="Only the first N rows.")
+@click.option("--exceptions", is_flag=True, help="reconciliation, openers: only what does not agree.")
+@click.option("--base-from", metavar="DAY", help="to-date: the base period's first day.")
+@click.option("--base-to", metavar="DAY", help="to-date: its last day.")
+@click.option("--rules", metavar="NAME", help="what-if: a rule set or preset to try.")
+@click.option("--set", metavar="KEY=VALUE", multiple=True, help="what-if: a rule to change, like blackjack_pays=6:5.")
+@click.option(
+    "--config",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="what-if: take --rules from this casino file, not the stored one.",
+)
+@db_flag
+@format_flag
+def hold(view: str, scope: "Scope", db: Path, form: str, **given: Any) -> None:
+    """Show hold, and why it is what it is.
+
+    \b
+    VIEW is one of:
+      bridge          win as theoretical, mistakes, errors and luck (default)
+      why             the explanation alone, and where to look first
+      to-date         the day, month and year against a base period
+      cumulative      win against expectation, inside its luck band
+      reconciliation  the ledger's win against the hands', by table and shift
+      openers         each opener against the closer before it
+      dealers         pace, errors, overpaid and underpaid
+      players         bets, time played, skill and theoretical loss
+      what-if         the same bets under other rules
+    """
+    for name, value in given.items():
+        if value and (flag := name.replace("_", "-")) not in VIEWS[view]:
+            takers = ", ".join(other for other, flags in VIEWS.items() if flag in flags)
+            raise click.UsageError(f"--{flag} does not go with the view {view}; it is for {takers}")
+
+    from analytics.hold.leads import FIELDS, why
+    from pitwatch import hold_text
+    from pitwatch.handover import ask
+    from pitwatch.terminal import print_csv, print_json, print_rows
+
+    if view == "why":
+        answer = ask(db, why, scope)
+        if form == "json":
+            print_json(answer)
+        elif form == "csv":
+            print_csv(answer["leads"], FIELDS)
+        else:
+            hold_text.print_why(answer)
+        return
+    question, keywords = _question(view, given)
+    if form == "text":
+        hold_text.print_view(view, *ask(db, hold_text.with_context, view, question, scope, keywords))
+    else:
+        rows = ask(db, question, scope, **keywords)
+        print_rows(form, rows, rows.columns)
+
+
+def _question(view: str, given: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+    from analytics.hold import bridge, course, people, periods, reconciliation, what_if
+    from analytics.paging import Paging
+    from ingest.casino_file import read_casino_file
+
+    sort = given["sort"] or ""
+    paged = {"paging": Paging(sort.removeprefix("-") or None, sort.startswith("-"), given["limit"])}
+    by = {"by": ",".join(given["by"]) or "table"}
+    match view:
+        case "bridge":
+            return bridge.hold, paged | by
+        case "to-date":
+            return periods.to_date, {**paged, **by, "base": periods.base_from(given["base_from"], given["base_to"])}
+        case "cumulative":
+            return course.cumulative, {}
+        case "reconciliation" | "openers":
+            return getattr(reconciliation, view), paged | {"exceptions": given["exceptions"]}
+        case "dealers" | "players":
+            return getattr(people, view), paged
+    rules = given["rules"]
+    if given["config"]:
+        rules = read_casino_file(given["config"]).rules_named(rules or "default")
+    return what_if.what_if, {**paged, "rules": rules, "changes": what_if.changes_from(given["set"])}
