@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import date, datetime, time
 from decimal import Decimal
@@ -202,6 +203,28 @@ def parse_casino_file(text: str, name: str = "the casino file") -> CasinoFile:
     return result
 
 
+def changes_from(settings: Iterable[str]) -> dict[str, Any]:
+    """Each is KEY=VALUE, as in the casino file, though text needs no quotes."""
+    changes = {}
+    for setting in settings:
+        key, equals, value = (part.strip() for part in setting.partition("="))
+        if not equals:
+            raise PitwatchError(f"{setting!r} is not a change of rule; write it like blackjack_pays=6:5")
+        try:
+            changes[key] = tomllib.loads(f"value = {value}", parse_float=Decimal)["value"]
+        except (tomllib.TOMLDecodeError, RecursionError):
+            changes[key] = value
+    return changes
+
+
+def with_changes(rules: HouseRules, changes: Mapping[str, Any] | None) -> HouseRules:
+    """Some keys replaced, with a slip explained as it would be in the file."""
+    try:
+        return _changed(rules, dict(changes or {}), ())
+    except _Mistake as mistake:
+        raise PitwatchError(str(mistake)) from None
+
+
 Where = tuple[str | int, ...]
 _NESTED: dict[str, type[Settings]] = {"bonuses": Bonus, "side_bets": SideBet, "webhook": Webhook}
 
@@ -209,7 +232,7 @@ _NESTED: dict[str, type[Settings]] = {"bonuses": Bonus, "side_bets": SideBet, "w
 class _Mistake(Exception):
     def __init__(self, where: Where, cause: str) -> None:
         path = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in where)
-        super().__init__(f"{path[1:]} {cause}")
+        super().__init__(f"{path[1:] or 'the rule set'} {cause}")
         self.where = where
 
 

@@ -146,7 +146,7 @@ class HouseRules(Settings):
             raise ValueError(f"has min_bet {self.min_bet} above max_bet {self.max_bet}")
         return self
 
-    def changed(self, **keys: Any) -> "HouseRules":
+    def changed(self, /, **keys: Any) -> "HouseRules":
         """These rules with some keys replaced. Side bets are replaced one by one."""
         if isinstance(keys.get("side_bets"), dict):
             keys["side_bets"] = self.side_bets | keys["side_bets"]

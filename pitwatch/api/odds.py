@@ -1,0 +1,42 @@
+"""Rule sets and their exact odds."""
+
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ingest.casino_file import CasinoFile, read_casino_file, with_changes
+
+if TYPE_CHECKING:
+    from analytics.casino import Casino
+
+File = str | PathLike[str]
+
+
+def edge(
+    rules: str = "default", config: File | None = None, *, db: File | None = None, **changes: Any
+) -> dict[str, Any]:
+    """What `pitwatch edge` prints. `changes` are rule keys, as in `edge("reno", blackjack_pays="6:5")`."""
+    return edge_in(casino_file(config, db), rules, changes)
+
+
+def edge_in(casino: CasinoFile, name: str, changes: dict[str, Any]) -> dict[str, Any]:
+    from ingest.odds.edge import edge_of
+    from ingest.odds_cache import cached_odds
+
+    rules = with_changes(casino.rules_named(name), changes)
+    return {"rules": name, **edge_of(rules, cached_odds(rules))}
+
+
+def casino_file(config: File | None, db: File | None) -> CasinoFile:
+    """The one named, or else the one stored in the database, or else the defaults."""
+    if config:
+        return read_casino_file(Path(config))
+    if not db:
+        return CasinoFile()
+    from pitwatch.handover import ask
+
+    return ask(Path(db), stored_casino_file)
+
+
+def stored_casino_file(casino: "Casino") -> CasinoFile:
+    return casino.file
