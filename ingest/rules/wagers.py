@@ -80,6 +80,7 @@ def settle_hand(
 
 @jitable
 def may_make_a_bonus(hand: Hand, play: Play) -> bool:
+    """A bust may: it fits only a bonus whose own cards bust, which the house must have meant to pay."""
     gave_up = play.ending == Ending.SURRENDER or play.ending == Ending.EVEN_MONEY
     return not (hand.is_split or play.doubled or gave_up)
 
@@ -131,6 +132,15 @@ def compare(net: int, owed: Owed, dealer: Dealer) -> tuple[int, int]:
 
 
 @jitable
+def results_are_whole(hands: Hands, first: int, end: int) -> bool:
+    """Every hand has its own result, or the first has them all. Anything else may be a result that went missing."""
+    results = 0
+    for row in range(first, end):
+        results += hands.net[row] != NONE
+    return results == end - first or (results == 1 and hands.net[first] != NONE)
+
+
+@jitable
 def judge_hands(
     hands: Hands, first: int, end: int, spot: Spot, dealer: Dealer, rules: Rules, book: Rulebook, out: HandVerdicts
 ) -> Table:
@@ -153,7 +163,7 @@ def judge_hands(
             out.gaps[row] |= gaps
 
     net, owed = sum_of(first, end, out)
-    error, gaps = compare(net, owed, dealer)
+    error, gaps = compare(net if results_are_whole(hands, first, end) else NONE, owed, dealer)
     out.gaps[first] |= gaps
     out.error[first] = 0 if unknown else error
     for row in range(first, end):
