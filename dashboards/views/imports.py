@@ -18,6 +18,7 @@ from dashboards.kit.answers import json_response
 from dashboards.settings import MEGABYTE, settings
 from dashboards.uploads import import_upload
 from ingest.errors import PitwatchError
+from ingest.receipt import Receipts
 
 blueprint = Blueprint("imports", __name__)
 
@@ -91,9 +92,9 @@ def upload_api() -> Response:
     receipts = import_upload()
     if not can("viewer"):  # a difference quotes what is stored, which a feed may not read
         receipts = [replace(receipt, differences=[]) for receipt in receipts]
-    result = {"imports": receipts}
+    result = Receipts.of(receipts)
     if errors := [receipt.error for receipt in receipts if receipt.error]:
-        return json_response({"error": "; ".join(errors), **result}, 400)
+        return json_response({"error": "; ".join(errors), **vars(result)}, 400)
     return json_response(result)
 
 
