@@ -61,9 +61,9 @@ class AlertSettings(Settings):
     collusion_errors: int = Field(3, ge=2, description="The fewest overpaid rounds that can name a pair.")
     error_ratio: Number = Field(2, ge=1, description="Up to this many times the floor's error rate is ordinary.")
     counter_spread: Number = Field(2, gt=1, description="The least spread of bets that is tested against the count.")
-    wrong_rules_rounds: int = Field(5, ge=2, description="The fewest rounds that can show a table's rules are wrong.")
+    wrong_rules_rounds: int = Field(5, ge=3, description="The fewest rounds that can show a table's rules are wrong.")
     wrong_rules_share: Number = Field(
-        0.8, gt=0.5, le=1, description="The share of rounds where the rule matters that must follow the other rule."
+        0.8, ge=0.8, le=1, description="The share of rounds where the rule matters that must follow the other rule."
     )
     missing_cards_chance: Number = Field(
         1e-6, gt=0, lt=1, description="The chance allowed, for each table and day, of calling a full shoe short."
@@ -71,6 +71,10 @@ class AlertSettings(Settings):
     luck_band: Number = Field(
         4, gt=0, description="Standard deviations of luck that a table's day or month may show. Large floors get more."
     )
+    hold_points: Number = Field(
+        3, gt=0, description="The fixed test: points of hold that a month may be from its base."
+    )
+    ledger_amount: Amount = Field(Decimal("0.01"), description="The least difference in a tray that raises an alert.")
     missing_rounds: int = Field(1, ge=1, description="The fewest missing round numbers in a day that raise an alert.")
     severity: dict[str, Literal["low", "medium", "high", "off"]] = Field(
         default_factory=dict, description='By kind, such as { card-counter = "medium", procedure = "off" }.'

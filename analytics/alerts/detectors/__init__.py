@@ -1,0 +1,1 @@
+"""One module for each pattern. Each turns tallies and findings into signals."""

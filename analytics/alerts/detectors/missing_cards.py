@@ -1,0 +1,136 @@
+"""A table that is short of tens or aces over many shoes, or never shows some card."""
+
+import math
+from collections.abc import Iterator
+from datetime import date
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from analytics.alerts.evidence import Stretch, strongest
+from analytics.alerts.signals import Review, Signal, Watch, alert_id, chart, series
+from analytics.alerts.wording import about, counted, days_in_words, one_in, some_of
+from ingest.logs.rows import numbers
+from ingest.rules.cards import ACE, KING, RANKS, TEN, card_of, name_of
+from ingest.rules.money import spell
+
+KIND = "missing-cards"
+SHORT = np.array([0.96, 0.9, 0.75, 0.4])  # the shares of the usual number that are tried
+ABSENT = np.array([0.02])
+TESTS = 4  # tens, aces, a rank, a card: each gets an equal part of the allowance
+# The player's edge for each point by which the share of these cards rises: one card in a deck is worth about half a point.
+EFFECT = {"tens": 0.37, "aces": 0.33}
+
+
+class Shortage(NamedTuple):
+    name: str
+    stretch: Stretch
+    seen: int
+    expected: float
+
+
+def review(watch: Watch) -> Review:
+    found = watch.store.arrow(
+        """SELECT "table", gaming_day, cards FROM table_days WHERE list_contains(?, "table") ORDER BY ALL""",
+        [watch.tables],
+    ).combine_chunks()
+    signals = []
+    if len(found):
+        tables, days = numbers(found["table"]), numbers(found["gaming_day"])
+        cards = numbers(found["cards"].chunk(0).flatten()).reshape(len(found), 5, 16)[:, :, ACE : KING + 1]
+        for rows in np.split(np.arange(len(found)), np.flatnonzero(tables[1:] != tables[:-1]) + 1):
+            signals += _of_table(watch, tables[rows[0]], days[rows].tolist(), cards[rows])
+    return Review(KIND, set(watch.tables), signals)
+
+
+def _shortages(watch: Watch, names: list[str], seen: Any, among: Any, share: float, left: Any) -> Iterator[Shortage]:
+    """`seen[day, name]` out of `among[day, name]` cards, of which each name should be this share."""
+    stake = math.log(watch.settings.missing_cards_chance / TESTS / len(names))
+    others = (among - seen)[..., None] * -np.log1p(-share * (1 - left))
+    ratios = seen[..., None] * np.log(left / (1 - share * (1 - left))) + others
+    for which in np.flatnonzero(np.maximum(ratios, 0).sum(axis=0).max(axis=1) + stake + math.log(len(seen)) >= 0):
+        stretch = strongest(np.full(len(seen), stake), ratios[:, which])
+        if stretch.evidence >= 0:
+            unstaked = stretch._replace(evidence=stretch.evidence - math.log(watch.settings.missing_cards_chance))
+            counts = seen[stretch.days, which].sum(), among[stretch.days, which].sum() * share
+            yield Shortage(names[which], unstaked, int(counts[0]), float(counts[1]))
+
+
+def _of_table(watch: Watch, table: str, days: list[date], cards: Any) -> Iterator[Signal]:
+    """`cards[day, suit, rank]`, where the first suit is none."""
+    by_rank, suited = cards.sum(axis=1), cards[:, 1:]
+    everything = by_rank.sum(axis=1, keepdims=True)
+    tens = by_rank[:, TEN - 1 :].sum(axis=1, keepdims=True)
+    # Some logs write every ten-value card as T, or give every card the same suit.
+    told_apart = np.ones_like(by_rank, bool)
+    told_apart[:, TEN - 1 :] = by_rank[:, TEN:].any(axis=1, keepdims=True)
+    with_suits = suited.any(axis=2).sum(axis=1, keepdims=True) > 1
+    ranks = list(_shortages(watch, list(RANKS[1:]), by_rank * told_apart, everything * told_apart, 1 / 13, ABSENT))
+
+    names = [name_of(card_of(rank, suit)) for suit in range(1, 5) for rank in range(ACE, KING + 1)]
+    tested = np.tile(told_apart & with_suits & ~np.isin(list(RANKS[1:]), [rank.name for rank in ranks]), 4)
+    by_card = suited.reshape(len(days), 52)
+    absent = ranks + list(
+        _shortages(watch, names, by_card * tested, by_card.sum(axis=1, keepdims=True) * tested, 1 / 52, ABSENT)
+    )
+    if absent:
+        yield _absent(table, days, by_card if len(absent) > len(ranks) else by_rank, names, absent)
+    for name, seen, share in (("tens", tens, 4 / 13), ("aces", by_rank[:, :1], 1 / 13)):
+        for shortage in _shortages(watch, [name], seen, everything, share, SHORT):
+            yield _short(watch, table, days[shortage.stretch.days], by_rank[shortage.stretch.days], shortage)
+
+
+def _common(table: str, what: str, days: list[date], stretch: Stretch) -> dict[str, Any]:
+    return {
+        "id": alert_id(KIND, table, what),
+        "kind": KIND,
+        "test": KIND,
+        "subject": table,
+        "table": table,
+        "first_day": days[0],
+        "last_day": days[-1],
+        "chance": stretch.chance,
+        "marks": [str(days[-1])],
+    }
+
+
+def _picture(names: list[str], seen: Any) -> dict[str, Any]:
+    """Where tens are not told apart, they are one bar."""
+    weights = np.ones(len(names))
+    if len(names) == 13 and not seen[TEN:].any():
+        names, seen, weights = names[:TEN], seen[:TEN], np.array([1] * 9 + [4])
+    expected = series("From full decks", weights * seen.sum() / weights.sum(), "expected")
+    return chart("Cards seen", "Card", "Times seen", names, series("Seen", seen), expected)
+
+
+def _short(watch: Watch, table: str, days: list[date], by_rank: Any, shortage: Shortage) -> Signal:
+    name, stretch, seen, expected = shortage
+    cards = int(by_rank.sum())
+    sql = """SELECT sum(judged_bet) FROM floor_rollups WHERE "table" = ? AND gaming_day BETWEEN ? AND ?"""
+    amount = round(watch.store.value(sql, [table, days[0], days[-1]]) * EFFECT[name] * (expected - seen) / cards)
+    return Signal(
+        **_common(table, name, days, stretch),
+        title=f"Table {table} is short of {name}",
+        message=f"Table {table} showed {seen:,} {name} in {cards:,} cards {days_in_words(days[0], days[-1])}, where full "
+        f"decks give {about(expected)}: {1 - seen / expected:.1%} too few. For one table on one day, the chance of such "
+        f"evidence is {one_in(stretch.chance)}. It would cost players about {spell(amount)}. This is consistent with "
+        "cards missing from the shoe; count the decks down.",
+        amount=amount,
+        figures={"Cards seen": f"{cards:,}", name.title(): f"{seen:,}", "From full decks": about(expected)},
+        chart=_picture(list(RANKS[1:]), by_rank.sum(axis=0)),
+    )
+
+
+def _absent(table: str, days: list[date], seen: Any, names: list[str], absent: list[Shortage]) -> Signal:
+    best = max(absent, key=lambda shortage: shortage.stretch.evidence)
+    days, cards = days[best.stretch.days], some_of([shortage.name for shortage in absent], 8)
+    times, expected = sum(each.seen for each in absent), sum(each.expected for each in absent)
+    return Signal(
+        **_common(table, "absent", days, best.stretch),
+        title=f"Table {table} {'hardly ever' if times else 'never'} shows {cards}",
+        message=f"Table {table} showed {cards} {counted(times, 'time')} {days_in_words(days[0], days[-1])}, where full "
+        f"decks give {about(expected)}. For one table on one day, the chance of such evidence is "
+        f"{one_in(best.stretch.chance)}. This is consistent with cards missing from the shoe; count the decks down.",
+        figures={"Missing": cards, "Seen": f"{times:,}", "From full decks": about(expected)},
+        chart=_picture(names if seen.shape[1] == 52 else list(RANKS[1:]), seen[best.stretch.days].sum(axis=0)),
+    )

@@ -1,0 +1,76 @@
+"""What the tests of one player share: whom to test, and the hands that tell most."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+
+from analytics.alerts.evidence import MONTH, Stretch, bar, stakes, strongest
+from analytics.alerts.signals import ROUNDS_KEPT, Watch, alert_id, cited
+from ingest.logs.rows import Row
+
+
+def histories(watch: Watch, kind: str, tally: str, best_ratio: str) -> Iterator[list[Row]]:
+    """The tally's rows for each person who might be over the bar.
+
+    No stretch can do better than all of a person's good rows with all of their stakes, which rules out nearly everyone.
+    """
+    rows = watch.store.rows(
+        f"""WITH floor AS (SELECT gaming_day, {MONTH} * sum(hands) AS month FROM dealer_days GROUP BY ALL),
+            promising AS (
+                SELECT person FROM {tally} JOIN floor USING (gaming_day)
+                WHERE person IN (SELECT person FROM {tally} WHERE gaming_day >= $since::DATE - 1 AND {best_ratio} > 0
+                                 UNION SELECT unnest($standing::TEXT[])::BIGINT)
+                GROUP BY person HAVING sum(greatest({best_ratio}, 0)) + ln(sum(hands / month)) >= $bar
+            )
+            SELECT * FROM {tally} WHERE person IN (FROM promising) 
+            ORDER BY person, gaming_day, "table", stay, hands, {best_ratio}""",
+        {"since": watch.since, "standing": list(watch.standing(kind)), "bar": bar(watch, kind)},
+    )
+    return (list(own) for _, own in groupby(rows, lambda row: row["person"]))
+
+
+def caught(watch: Watch, kind: str, rows: list[Row], ratios: str) -> tuple[Stretch, list[Row]] | None:
+    """The strongest stretch and its rows, if it is over the bar."""
+    by_day = [list(own) for _, own in groupby(rows, lambda row: row["gaming_day"])]
+    staked = stakes(watch, [day[0]["gaming_day"] for day in by_day], [total(day, "hands") for day in by_day])
+    stretch = strongest(staked, np.array([np.atleast_1d(total(day, ratios)) for day in by_day]))
+    if stretch.evidence < bar(watch, kind):
+        return None
+    return stretch, [row for day in by_day[stretch.days] for row in day]
+
+
+def total(rows: list[Row], name: str) -> Any:
+    return np.sum([row[name] for row in rows], axis=0).tolist()
+
+
+def most_played(rows: list[Row], name: str, by: str = "hands") -> Any:
+    names = sorted({row[name] for row in rows}, key=str)
+    return max(names, key=lambda each: total([row for row in rows if row[name] == each], by))
+
+
+def about_person(watch: Watch, kind: str, stretch: Stretch, rows: list[Row]) -> Row:
+    """The fields of a Signal that say who, where and when, with the hands that tell most."""
+    person, first, last = rows[0]["person"], rows[0]["gaming_day"], rows[-1]["gaming_day"]
+    hands = watch.store.rows(
+        f"""SELECT round_id, "table", round, time, dealer, seat, bet AS amount, note AS message, count(*) OVER () AS total
+            FROM telling_hands WHERE person = ? AND kind = ? AND gaming_day BETWEEN ? AND ?
+            ORDER BY time DESC, round_id, note LIMIT {ROUNDS_KEPT}""",
+        [person, kind, first, last],
+    )
+    return {
+        "id": alert_id(kind, person),
+        "kind": kind,
+        "test": kind,
+        "subject": str(person),
+        "table": most_played(rows, "table"),
+        "tables": {row["table"] for row in rows},
+        "player": rows[0]["player"],
+        "seat": rows[0]["seat"] if rows[0]["player"] is None else None,
+        "first_day": first,
+        "last_day": last,
+        "chance": stretch.chance,
+        "rounds": [cited(hand | {"player": rows[0]["player"]}) for hand in reversed(hands)],
+        "rounds_total": hands[0]["total"] if hands else 0,
+    }

@@ -1,0 +1,143 @@
+"""Some table-days' rounds in the order dealt, and their hands lined up by person."""
+
+from collections.abc import Collection
+from datetime import date
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ingest.logs.rows import numbers
+from ingest.logs.times import SECOND
+from ingest.rounds.assembly import codes_of
+from ingest.rounds.ids import buffers_of, hashed
+from ingest.rounds.round_set import offsets_of
+from ingest.warehouse.store import Store
+from ingest.warehouse.stored import stored_postings
+
+LONGEST_PAUSE = 30 * 60 * SECOND  # after this, an unrated seat is taken to hold someone else
+SPOTS = 128
+
+
+def changes(*columns: Any) -> Any:
+    """Marks the first row, and each that differs from the one before."""
+    marks = np.ones(len(columns[0]), bool)
+    marks[1:] = np.logical_or.reduce([column[1:] != column[:-1] for column in columns])
+    return marks
+
+
+def group_of(opens: Any) -> Any:
+    return np.cumsum(opens, dtype=np.int32) - 1
+
+
+class Rounds:
+    def __init__(self, store: Store, table_days: Collection[tuple[str, date]]) -> None:
+        tables, days = zip(*sorted(table_days), strict=True)
+        self.days = f"gaming_day BETWEEN '{min(days)}' AND '{max(days)}'"
+        self.table_days = pa.table({"table": tables, "gaming_day": days, "table_day": np.arange(len(days), dtype="i4")})
+        with store.lent(table_days=self.table_days):
+            found = store.arrow(
+                f"""SELECT table_day, version, round_id, round, time, instant, dealer, shoe, dealer_cards, rule_set, shown,
+                           line, status = 'judged' AS judged, coalesce(
+                               try_cast(round AS UINTEGER), try_cast(regexp_extract(round, '[0-9]+$') AS INT64), -1
+                           ) AS number
+                    FROM now_rounds JOIN table_days USING ("table", gaming_day) WHERE {self.days}"""
+            )
+        keys = [numbers(found[name]).astype(np.int64) for name in ("line", "number", "instant", "table_day")]
+        order = np.argsort(keys[-1], kind="stable")
+        if ((np.diff(keys[2][order]) <= 0) & (np.diff(keys[3][order]) == 0)).any():  # most logs are in order already
+            order = np.lexsort(keys)
+        self.heads = found.combine_chunks().take(order)
+        self.number, self.instant, self.table_day = (key[order] for key in keys[1:])
+        self.judged, self.round_id = numbers(self.heads["judged"]), numbers(self.heads["round_id"])
+        self.opens_day = changes(self.table_day)
+        self.closes_day = np.roll(self.opens_day, -1)
+        self.shoe, self.dealer = codes_of(self.heads["shoe"]), codes_of(self.heads["dealer"])
+        self.shown_at, self.shown = buffers_of(self.heads["shown"])
+        self._rules = {number: posting.rules for number, posting in stored_postings(store).items()}
+        self._edges = dict(store.execute("SELECT rule_set, coalesce(edge, 0) FROM rule_sets").fetchall())
+
+    def __len__(self) -> int:
+        return len(self.heads)
+
+    def rule(self, key: str, equals: str | None = None) -> Any:
+        """For each round, a rule's value, or whether it has a certain one."""
+        values = {number: getattr(rules, key) for number, rules in self._rules.items()}
+        return self._by_rule_set({n: value == equals for n, value in values.items()} if equals else values)
+
+    def edge(self) -> Any:
+        return self._by_rule_set(self._edges)
+
+    def _by_rule_set(self, values: dict[int, Any]) -> Any:
+        table = np.array([values.get(number, False) for number in range(max(values) + 1)])
+        return table[numbers(self.heads["rule_set"])]
+
+    def rows(self, places: Any, /, *names: str, **columns: Any) -> pa.Table:
+        """A row for each of these rounds: its table and day, the named columns of its own, and the others given."""
+        where = self.table_days.take(self.table_day[places])
+        own = {name: self.heads[name].take(places) for name in names}
+        return pa.table({"table": where["table"], "gaming_day": where["gaming_day"], **own, **columns})
+
+
+class Play:
+    """The hands of judged rounds. A stay is one person at one table on one day, and a turn their part of a round."""
+
+    def __init__(self, store: Store, rounds: Rounds) -> None:
+        self.rounds = rounds
+        judged = np.flatnonzero(rounds.judged)
+        with store.lent(judged=pa.table({"version": rounds.heads["version"].take(judged), "place": judged})):
+            self.hands = store.arrow(
+                f"""SELECT place::INTEGER AS place, seat, spot, hand, player, opening_bet, bet, owed, cards,
+                           insurance > 0 AS insured, starts_with(actions, 'double') AS doubled
+                    FROM hand_versions JOIN judged USING (version) WHERE {rounds.days}"""
+            ).combine_chunks()
+        players = self.hands["player"].combine_chunks().dictionary_encode()
+        player, place = numbers(players.indices, -1), numbers(self.hands["place"])
+        seat = numbers(self.hands["seat"]).astype(np.int64) * SPOTS + numbers(self.hands["spot"])
+        who = np.where(player < 0, seat, player + SPOTS * SPOTS)
+        self.order = np.argsort(((who * len(rounds) + place) * SPOTS * SPOTS + seat) * 2 + (self._raw("hand") > 1))
+        who, self.round, self.place_at_table = who[self.order], place[self.order], seat[self.order]
+        self.loses = self.column("owed") < 0
+        self.unrated = who < SPOTS * SPOTS
+
+        self.opens_turn = changes(who, self.round)
+        self.opens_stay = changes(who, rounds.table_day[self.round])
+        follows = np.cumsum(rounds.judged, dtype=np.int32)[self.round]  # a void round breaks nobody's stay
+        paused = np.diff(rounds.instant[judged], prepend=0) > LONGEST_PAUSE
+        self.opens_stay[1:] |= (self.unrated & self.opens_turn)[1:] & ((np.diff(follows) > 1) | paused[follows[1:] - 1])
+        self.stay = group_of(self.opens_stay)
+        first = self.firsts = np.flatnonzero(self.opens_stay)
+        self.player = self.hands["player"].take(self.order[first])
+        self.person = np.where(
+            self.unrated[first],
+            rounds.round_id[self.round[first]] ^ self.place_at_table[first],
+            hashed(self.player).astype(np.int64),
+        )
+
+    def _raw(self, name: str) -> Any:
+        column = self.hands[name]
+        return numbers(column, False if pa.types.is_boolean(column.type) else 0)
+
+    def column(self, name: str, hands: Any = slice(None)) -> Any:
+        return self._raw(name)[self.order[hands]]
+
+    def hands_of(self, versions: pa.ChunkedArray) -> Any:
+        return np.flatnonzero(numbers(pc.is_in(self.rounds.heads["version"], versions.combine_chunks()))[self.round])
+
+    def logged(self, name: str, hands: Any) -> Any:
+        return numbers(pc.is_valid(self.hands[name]))[self.order[hands]]
+
+    def rows(self, hands: Any, /, *names: str, **columns: Any) -> pa.Table:
+        """A row for each of these hands, saying whose it is."""
+        stay = self.stay[hands]
+        whose = {"person": self.person[stay], "stay": self.person[stay], "player": self.player.take(stay)}
+        return self.rounds.rows(self.round[hands], *names, seat=self.place_at_table[hands] // SPOTS, **whose, **columns)
+
+    def telling(self, kind: str, hands: Any, bets: Any, notes: list[str]) -> pa.Table:
+        said = {"kind": pa.repeat(kind, len(hands)), "bet": bets, "note": pa.array(notes, pa.string())}
+        return self.rows(hands, "round_id", "round", "time", "dealer", **said)
+
+
+def as_lists(matrix: Any) -> pa.Array:
+    return pa.ListArray.from_arrays(offsets_of(np.full(len(matrix), matrix.shape[1])).astype(np.int32), matrix.ravel())

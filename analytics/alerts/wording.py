@@ -1,0 +1,52 @@
+"""Phrases that several alerts use."""
+
+from collections.abc import Sequence
+from datetime import date
+
+from ingest.logs.rows import Row
+from ingest.rounds.clock import WHOLE_DAY
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def days_in_words(first: date, last: date) -> str:
+    return f"on {first}" if first == last else f"from {first} to {last}"
+
+
+def shift_in_words(day: date, shift: str | None) -> str:
+    return f"on {day}" if shift in (None, WHOLE_DAY) else f"on the {shift} shift of {day}"
+
+
+def some_of(names: Sequence[str], most: int = 4) -> str:
+    if len(names) > most:
+        return f"{', '.join(names[:most])} and {len(names) - most:,} more"
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def person_in_words(row: Row) -> str:
+    if row["player"] is None:
+        return f"the unrated player in seat {row['seat']} of {row['table']}"
+    return f"player {row['player']}"
+
+
+def opening(text: str) -> str:
+    """Unlike `capitalize`, it leaves names alone."""
+    return text[0].upper() + text[1:]
+
+
+def about(number: float) -> str:
+    return f"{number:,.0f}" if number >= 10 else f"{number:.1f}" if number >= 0.1 else "under 0.1"
+
+
+def one_in(chance: float) -> str:
+    if chance <= 1e-6:
+        return "under 1 in a million"
+    return f"about 1 in {float(f'{1 / chance:.2g}'):,.0f}" if chance < 0.1 else f"about {chance:.0%}"
+
+
+def by_chance_on_a_floor(chance: float) -> str:
+    return f"Allowing for everyone tested, the chance of this in an honest month is {one_in(chance)}.".replace(
+        "is about", "is at most"
+    )
