@@ -1,0 +1,36 @@
+"""What a kind of report hands back, and the columns that the kinds share."""
+
+from dataclasses import dataclass, field
+
+from analytics.reports.document import Body, Column
+from analytics.reports.reach import Reach
+from analytics.scope import Scope
+
+DAY = Column("day", "Gaming day", "day")
+TIME = Column("time", "Local time", "time")
+SHIFT = Column("shift", "Shift")
+PIT = Column("pit", "Pit", printed=False)
+TABLE = Column("table", "Table")
+ROUND = Column("round", "Round")
+DEALER = Column("dealer", "Dealer")
+HANDS = Column("hands", "Hands", "count")
+SOURCE = (
+    Column("import_id", "Import", "line"),
+    Column("sheet", "Sheet", printed=False),
+    Column("line", "Line", "line"),
+)
+
+
+@dataclass
+class Draft:
+    body: Body
+    scope: Scope
+    reach: Reach
+    round_ids: list[int] | None = None  # for a report about these rounds only
+    filters: dict[str, str] = field(default_factory=dict)  # where they are not just as they were asked for
+    uses_ledger: bool = False
+    unchecked: list[str] = field(default_factory=list)  # beyond what the rounds themselves show
+
+
+def money(key: str, title: str, printed: bool = True) -> Column:
+    return Column(key, title, "money", printed)

@@ -1,0 +1,189 @@
+"""One alert, or one disputed round, with all that is on record about it."""
+
+from dataclasses import replace
+
+from analytics.alerts.queue import alert_detail
+from analytics.casino import Casino
+from analytics.reports.document import Body, Chart, Column, Fact, Table, counted, in_words
+from analytics.reports.draft import DEALER, ROUND, TABLE, TIME, Draft, money
+from analytics.reports.kinds.findings import findings_table, outstanding
+from analytics.reports.kinds.hands import ROUND_ID, drawn, round_tables
+from analytics.reports.kinds.history import alert_history, conflicts_and_corrections
+from analytics.reports.reach import Reach, tables_in
+from analytics.reports.request import Request
+from analytics.rounds.lists import parse_id
+from analytics.rounds.replay import replay_round
+from analytics.scope import Scope
+from ingest.errors import PitwatchError
+from ingest.logs.rows import Row
+
+MOST_DRAWN = 30
+_OF_ROUNDS = "round_id IN (SELECT unnest($ids::BIGINT[]))"
+_NOT_PROOF = "An alert says what was seen and how unlikely it is by chance. It directs attention, and proves no intent."
+
+
+def draft(casino: Casino, request: Request) -> Draft:
+    if request.alert:
+        return _of_alert(casino, alert_detail(casino, request.alert))
+    return _of_round(casino, _find_round(casino, str(request.round).strip(), request.scope))
+
+
+def _find_round(casino: Casino, name: str, scope: Scope) -> Row:
+    """By its id, or else by its number within the scope. A first day alone means just that day."""
+    if found := replay_round(casino, name):
+        return found
+    where, parameters = replace(scope, last_day=scope.last_day or scope.first_day).where(without=("player",))
+    ids = casino.store.execute(
+        f"SELECT printf('%016x', round_id) FROM now_rounds WHERE {where} AND round = $round ORDER BY instant, 1 LIMIT 5",
+        parameters | {"round": name},
+    ).fetchall()
+    if len(ids) > 1:
+        raise PitwatchError(
+            f"more than one round is numbered {name!r}; give its table and day too, or its id, such as "
+            + " or ".join(round_id for (round_id,) in ids)
+        )
+    if not ids or not (found := replay_round(casino, ids[0][0])):
+        raise PitwatchError(f"there is no round {name!r}")
+    return found
+
+
+def _of_round(casino: Casino, played: Row) -> Draft:
+    ids, day = {"ids": [int(played["round_id"], 16)]}, played["gaming_day"]
+    findings = findings_table(casino, _OF_ROUNDS, ids)
+    citing = casino.store.execute(
+        "SELECT id FROM alert_records WHERE first_day <= $day AND last_day >= $day AND contains(evidence, $round)",
+        {"day": day, "round": played["round_id"]},
+    ).fetchall()
+    alert_ids = sorted(
+        {name for (name,) in citing} | {row["alert_id"] for row in findings.rows if _raised(casino, row)}
+    )
+    alerts = [alert_detail(casino, name) for name in alert_ids]
+    history = sorted((entry for alert in alerts for entry in alert["history"]), key=lambda entry: entry["at"])
+    body = Body(
+        _round_summary(played, findings),
+        [
+            *(Fact(key, key.capitalize(), played[key]) for key in ("table", "round", "dealer")),
+            Fact("findings", "Findings", len(findings.rows), "count"),
+            *(
+                Fact(code, code.capitalize(), outstanding(findings, code), "money")
+                for code in ("overpaid", "underpaid")
+            ),
+        ],
+        parts=[
+            drawn(played),
+            findings,
+            *round_tables(casino, [played]),
+            *conflicts_and_corrections(casino, _OF_ROUNDS, ids),
+            _alerts_table("Alerts that cite this round", alerts),
+            alert_history(casino, "Notes and history", history, "No alert cites this round."),
+        ],
+    )
+    reach = Reach((day, day), tables=[played["table"]], alerts=alert_ids, decisions=True)
+    scope = Scope(day, day, table=played["table"])
+    return Draft(body, scope, reach, ids["ids"], {"round": played["round_id"]})
+
+
+def _raised(casino: Casino, finding: Row) -> bool:
+    """Its kind of alert may be switched off."""
+    return bool(casino.store.value("SELECT count(*) FROM alert_records WHERE id = ?", [finding["alert_id"]]))
+
+
+def _round_summary(played: Row, findings: Table) -> list[str]:
+    when = f"at {in_words(played['time'])} {played['zone']}" if played["timed"] else f"on {played['gaming_day']}"
+    by = f" by {played['dealer']}" if played["dealer"] else ""
+    said = [f"Round {played['round']} was dealt at table {played['table']} {when}{by}."]
+    if not played["current"]:
+        return [*said, "It no longer counts: its import was withdrawn. This is the last version that was stored."]
+    if played["status"] != "judged":
+        return [*said, f"It was not judged: {played['void'] or played['doubt'] or played['status']}."]
+    if findings.rows:
+        return [*said, f"It has {counted(len(findings.rows), 'finding')}."]
+    return [*said, "Nothing that the log shows breaks the rules in force, and every wager checked was paid as owed."]
+
+
+def _of_alert(casino: Casino, alert: Row) -> Draft:
+    cited = list(dict.fromkeys(row["round_id"] for row in alert["rounds"]))
+    played = [found for name in cited[-MOST_DRAWN:] if (found := replay_round(casino, name))]
+    ids = [number for name in cited if (number := parse_id(name)) is not None]
+    findings = findings_table(casino, f"alert_id = $alert OR {_OF_ROUNDS}", {"alert": alert["id"], "ids": ids})
+    measures = [{"item": name, "value": value} for name, value in alert["figures"].items()]
+    body = Body(
+        [alert["message"], *_standing(alert), *_shown(alert, len(cited), len(played)), _NOT_PROOF],
+        [
+            *(Fact(key, key.capitalize(), alert[key]) for key in ("kind", "severity", "status")),
+            Fact("amount", "Money at stake", alert["amount"], "money"),
+            Fact("recovered", "Recovered", alert["recovered"], "money"),
+        ],
+        _evidence_chart(alert["chart"]),
+        [
+            _alerts_table("The alert", [alert]),
+            *([Table("evidence", "What was seen", _MEASURES, measures)] if measures else []),
+            *_chart_table(alert["chart"]),
+            alert_history(casino, "Notes and history", alert["history"], "None."),
+            *([_cited_table(alert), findings, *map(drawn, played), *round_tables(casino, played)] if cited else []),
+        ],
+    )
+    scope = Scope(alert["first_day"], alert["last_day"], table=alert["table"])
+    tables = casino.store.value("SELECT tables FROM alert_records WHERE id = ?", [alert["id"]])
+    period = alert["first_day"], alert["last_day"]
+    reach = Reach(period, tables=tables or tables_in(casino, scope), decisions=True)
+    reach.alerts = sorted({alert["id"], *(row["alert_id"] for row in findings.rows)})
+    scope = scope if alert["table"] else replace(scope, dealer=alert["dealer"], player=alert["player"])
+    uses_ledger = alert["kind"] in ("hold-outlier", "ledger-variance", "log-gap")
+    return Draft(body, scope, reach, filters={"alert": alert["id"]}, uses_ledger=uses_ledger)
+
+
+_MEASURES = (Column("item", "Measure"), Column("value", "Value"))
+
+
+def _standing(alert: Row) -> list[str]:
+    assigned = f", and is assigned to {alert['assignee']}" if alert["assignee"] else ""
+    gone = [] if alert["stands"] else ["Its evidence no longer stands: this is how it last appeared."]
+    return [f"Alert {alert['id']} is {alert['status']}{assigned}.", *gone]
+
+
+def _shown(alert: Row, cited: int, drawn_out: int) -> list[str]:
+    if not cited:
+        return ["It rests on totals, not on particular rounds."]
+    said = []
+    if alert["rounds_total"] > len(alert["rounds"]):
+        said.append(f"It rests on {alert['rounds_total']:,} pieces of evidence, and keeps {len(alert['rounds']):,}.")
+    if drawn_out < cited:
+        said.append(
+            f"Of the {cited:,} rounds listed, the last {drawn_out:,} are drawn out with their source lines. Any other "
+            "has a case report of its own, by its id."
+        )
+    return said
+
+
+def _alerts_table(title: str, alerts: list[Row]) -> Table:
+    columns = [Column("id", "Alert"), *(Column(key, key.capitalize()) for key in ("kind", "severity", "status"))]
+    columns += [TABLE, DEALER, Column("player", "Player"), money("amount", "Amount"), Column("title", "What was seen")]
+    return Table("alerts", title, columns, alerts)
+
+
+def _cited_table(alert: Row) -> Table:
+    columns = [TIME, TABLE, ROUND, DEALER, Column("seat", "Seat", "line"), Column("player", "Player")]
+    columns += [money("amount", "Amount"), Column("message", "What it shows"), ROUND_ID._replace(printed=True)]
+    return Table("rounds", "The rounds that show it", columns, alert["rounds"])
+
+
+def _evidence_chart(chart: Row | None) -> list[Chart]:
+    if not chart:
+        return []
+    series = {each["name"]: each["y"] for each in chart["series"] if each["role"] != "limit"}
+    title = f"{chart['title']} ({chart['y_title']})" if chart["y_title"] else chart["title"]
+    return [Chart(title, chart["x"], dict(list(series.items())[:3]), "number")]
+
+
+def _chart_table(chart: Row | None) -> list[Table]:
+    if not chart:
+        return []
+    columns = [Column("item", chart["x_title"] or "Item")]
+    columns += [Column(f"series_{place}", each["name"], "number") for place, each in enumerate(chart["series"], 1)]
+    rows = [
+        dict(zip((column.key for column in columns), values, strict=True))
+        for values in zip(chart["x"], *(each["y"] for each in chart["series"]), strict=True)
+    ]
+    note = f"{chart['y_title']}: {'; '.join(each['name'] for each in chart['series'])}."
+    return [Table("chart", chart["title"], columns, rows, note=note)]

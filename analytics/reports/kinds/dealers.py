@@ -1,0 +1,94 @@
+"""Each dealer's errors, and the money in them."""
+
+from dataclasses import replace
+
+from analytics.casino import Casino
+from analytics.hold.bridge import hold
+from analytics.hold.people import dealers
+from analytics.reports.document import Body, Column, Fact, Table, counted, total_of
+from analytics.reports.draft import DEALER, HANDS, Draft, money
+from analytics.reports.kinds.daily import bars
+from analytics.reports.reach import OF_FINDINGS, Reach
+from analytics.scope import Scope
+from ingest.logs.rows import Row
+from ingest.rules.catalogue import CODES
+
+ERRORS, RATE = Column("errors", "Errors", "count"), Column("errors_per_1000", "Errors per 1,000 hands", "number")
+OVERPAID, UNDERPAID = money("overpaid", "Overpaid"), money("underpaid", "Underpaid")
+COLUMNS = (
+    DEALER,
+    Column("rounds", "Rounds", "count"),
+    HANDS,
+    Column("hours", "Hours", "number"),
+    Column("occupancy", "Seats in play", "number"),
+    Column("rounds_per_hour", "Rounds an hour", "number"),
+    Column("voids", "Voids", "count"),
+    ERRORS,
+    RATE,
+    Column("overpayments", "Times overpaid", "count"),
+    OVERPAID,
+    Column("underpayments", "Times underpaid", "count"),
+    UNDERPAID,
+    Column("absorbed", "Not the dealer's", "count"),
+    money("bet", "Amount bet", printed=False),
+    money("win", "Win in the hands", printed=False),
+)
+MOST_CHARTED = 12
+_SUMMED = [column.key for column in COLUMNS[1:] if column.form in ("count", "money")]
+_NOTE = (
+    "The highest rate comes first. The money is what was not put right at the table. A finding that comes of a table "
+    "playing other rules than those posted is not the dealer's, and counts in no other column."
+)
+
+
+def draft(casino: Casino, scope: Scope, reach: Reach) -> Draft:
+    rows = sorted(dealers(casino, scope), key=lambda row: -(row["errors_per_1000"] or 0))
+    total = total_of(rows, *_SUMMED)
+    table = Table("dealers", "Errors and money by dealer", COLUMNS, rows, total, _NOTE, "No round names its dealer.")
+    costliest = sorted(rows, key=lambda row: -row["overpaid"] - row["underpaid"])
+    figures = [Fact(key, title, total[key], form) for key, title, form, _ in (HANDS, ERRORS, OVERPAID, UNDERPAID)]
+    body = Body(
+        _summary(rows, total) if rows else [],
+        [Fact("dealers", "Dealers", len(rows), "count"), *figures] if rows else [],
+        [
+            bars("Most errors per 1,000 hands", replace(table, rows=rows[:MOST_CHARTED]), RATE),
+            bars("Most money mispaid", replace(table, rows=costliest[:MOST_CHARTED]), OVERPAID, UNDERPAID),
+        ],
+        [table, _by_code(casino, scope)],
+    )
+    unnamed = [
+        f"Rounds that name no dealer, and so are left out: {row['rounds']:,}, with {row['overpaid']:,} overpaid and "
+        f"{row['underpaid']:,} underpaid."
+        for row in hold(casino, scope, ["dealer"])
+        if row["dealer"] is None
+    ]
+    reach.alerts = list(OF_FINDINGS)
+    return Draft(body, scope, reach, unchecked=unnamed)
+
+
+def _summary(rows: list[Row], total: Row) -> list[str]:
+    said = [
+        f"{counted(len(rows), 'dealer')} dealt {counted(total['hands'], 'hand')} with "
+        f"{counted(total['errors'], 'error')}: {total['overpaid']:,} overpaid and {total['underpaid']:,} underpaid."
+    ]
+    if total["absorbed"]:
+        said.append(f"Findings that come of a table playing other rules, and are no dealer's: {total['absorbed']:,}.")
+    return [*said, "A rate on few hands is mostly chance. An error is what the log shows, and says nothing of intent."]
+
+
+def _by_code(casino: Casino, scope: Scope) -> Table:
+    where, parameters = scope.where()
+    rows = casino.store.rows(
+        f"""SELECT dealer, code, count(*) AS errors, money(sum(amount)) AS amount, money(sum(outstanding)) AS outstanding
+            FROM alerted_findings WHERE {where} AND dealer IS NOT NULL AND NOT absorbed
+            GROUP BY ALL ORDER BY dealer, errors DESC, code""",
+        parameters,
+    )
+    columns = [DEALER, Column("code", "Code"), Column("description", "Meaning"), ERRORS]
+    return Table(
+        "by-code",
+        "Each dealer's errors by kind",
+        [*columns, money("amount", "Amount"), money("outstanding", "Not put right")],
+        [row | {"description": CODES[row["code"]].when} for row in rows],
+        total_of(rows, "errors"),
+    )

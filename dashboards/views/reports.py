@@ -1,0 +1,139 @@
+"""Reports: making one, those that were issued, and signing them off."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from flask import Blueprint, Response, abort, flash, redirect, request, url_for
+from werkzeug.wrappers import Response as Redirect
+
+from analytics.hold.listing import Listing
+from analytics.paging import Paging, Row
+from analytics.reports import issued
+from analytics.reports.request import FILTERS, FORMATS, KINDS, Request
+from analytics.scope import Scope
+from dashboards.access import is_api, needs, who
+from dashboards.errors import sentence
+from dashboards.kit import Column, ListView, answer, casino, page, scope, words
+from dashboards.kit.answers import json_response
+from ingest.errors import PitwatchError
+
+blueprint = Blueprint("reports", __name__)
+T = TypeVar("T")
+
+_ASKED = ("kind", "from", "to", *FILTERS, "alert", "round")
+_ISSUED = (
+    Column("id", "Report", text=lambda row: f"#{row['id']}"),
+    Column("kind", "Kind", text=lambda row: KINDS[row["kind"]].title),
+    Column("last_day", "Gaming days", "day", text=lambda row: _days(row)),
+    Column("filters", "Filters", text=lambda row: _filters(row) or words.NOTHING, sortable=False, minor=True),
+    Column("format", "File", text=lambda row: row["format"].upper(), link=lambda row: _address("file", row)),
+    Column("issued_at", "Issued (UTC)", "time", minor=True),
+    Column("issued_by", "By", minor=True),
+    Column("signed_by", "Signed by", text=lambda row: "; ".join(row["signed_by"]) or words.NOTHING, sortable=False),
+    Column("since", "Its data since", "badge", sortable=False),
+)
+
+
+def _days(row: Row) -> str:
+    first, last = row["first_day"], row["last_day"]
+    return words.period(first, last) if first and last else "No data"
+
+
+def _filters(row: Row) -> str:
+    return ", ".join(f"{name} {value}" for name, value in row["filters"].items())
+
+
+def _address(view: str, row: Row) -> str:
+    return url_for(f"reports.{view}", report_id=row["id"])
+
+
+def _listed(paging: Paging) -> Listing:
+    rows = [
+        row | {"since": "changed" if row["changed_since"] else "unchanged"}
+        for row in issued.list_issued(casino(), paging)
+    ]
+    return Listing(rows, issued.COLUMNS, issued.count_issued(casino()))
+
+
+def _posted(*names: str) -> dict[str, str | None]:
+    """From JSON or a form. An empty field was not given."""
+    given = request.get_json() if request.is_json else request.form
+    if not hasattr(given, "get") or any(not isinstance(given.get(name), str | None) for name in names):
+        raise PitwatchError(f"send an object whose fields are text: {', '.join(names)}")
+    if request.is_json and (unknown := sorted(set(given) - set(names))):
+        raise PitwatchError(f"there is no field {unknown[0]!r}; the fields are {', '.join(names)}")
+    return {name: given.get(name) or None for name in names}
+
+
+def _or_404(question: Callable[..., T], report_id: int, *arguments: str | None) -> T:
+    try:
+        return question(casino(), report_id, *arguments)
+    except issued.NoSuchReport:
+        abort(404, f"There is no report {report_id}.")
+
+
+@page(blueprint, "/reports")
+def index() -> Response:
+    """Every issued report, the latest first, with `signed_by` and `changed_since`."""
+    kind = request.args.get("kind") or "daily"
+    if kind not in KINDS:
+        abort(404, "There is no such kind of report.")
+    rows = ListView(_listed, _ISSUED, "-id", lambda row: _address("detail", row), size=15)
+    return answer(
+        "reports.html", lambda: issued.list_issued(casino()), rows=rows, kinds=KINDS, kind=kind, asked=scope()
+    )
+
+
+@blueprint.post("/reports")
+@blueprint.post("/api/reports", endpoint="issue_api")
+@needs("viewer")
+def issue() -> Redirect:
+    """Issues a report. Takes `kind`, `format` (pdf, xlsx or csv), `from`, `to`, the filters, and `alert` or `round`."""
+    given = _posted(*_ASKED, "format")
+    within = Scope.of(given["from"], given["to"], **{name: given[name] for name in FILTERS})
+    try:
+        asked = Request(given["kind"] or "", within, given["format"] or "pdf", given["alert"], given["round"])
+        record = issued.issue_report(casino(), asked, who()).record
+    except PitwatchError as error:
+        if is_api() or given["kind"] not in KINDS:
+            raise
+        flash(sentence(str(error))[:500], "error")
+        kept = {name: given[name] for name in _ASKED}
+        return redirect(url_for("reports.index", **kept), 303)  # type: ignore[arg-type]
+    return json_response(record) if is_api() else redirect(_address("detail", record), 303)
+
+
+@page(blueprint, "/reports/<int:report_id>")
+def detail(report_id: int) -> Response:
+    """One issued report's record, with its `sign_offs` and the latest `changes` to its data since it was made."""
+    record = _or_404(issued.issued_detail, report_id)
+    again = {"kind": record["kind"], "from": record["first_day"], "to": record["last_day"], **record["filters"]}
+    context = {"kind": KINDS[record["kind"]], "days": _days(record), "filters": _filters(record)}
+    return answer("report.html", record, again=url_for("reports.index", **again), **context)
+
+
+@page(blueprint, "/reports/<int:report_id>/file")
+def file(report_id: int) -> Response:
+    """The report, byte for byte as it was issued."""
+    record, data = _or_404(issued.fetch_issued, report_id)
+    headers = {"Content-Disposition": f"attachment; filename={record['file']}"}
+    return Response(data, headers=headers, mimetype=FORMATS[record["format"]])
+
+
+@blueprint.post("/reports/<int:report_id>/sign")
+@blueprint.post("/api/reports/<int:report_id>/sign", endpoint="sign_api")
+@needs("reviewer")
+def sign(report_id: int) -> Redirect:
+    """Signs a report off. Takes `name` (by default the user's) and `note`. The record keeps the user too."""
+    given = _posted("name", "note")
+    try:
+        record = _or_404(issued.sign_issued, report_id, given["name"] or who(), who(), given["note"])
+    except PitwatchError as error:
+        if is_api():
+            raise
+        flash(sentence(str(error))[:500], "error")
+    else:
+        if is_api():
+            return json_response(record)
+        flash("Signed off.")
+    return redirect(url_for("reports.detail", report_id=report_id), 303)
