@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from decimal import Decimal
+from functools import lru_cache
 
 from ingest.logs.limits import MAX_AMOUNT_CENTS
 from ingest.logs.notation import is_empty
@@ -71,8 +72,9 @@ class AmountReader:
     def __init__(self, currency: Currency, decimal_mark: Callable[[], str | None], semicolons: bool) -> None:
         """`decimal_mark` is asked only about an amount like 1,250 that could be read two ways."""
         self.currency, self.decimal_mark, self.semicolons = currency, decimal_mark, semicolons
+        self.cents = lru_cache(2**16)(self._cents)
 
-    def cents(self, text: str) -> int | None:
+    def _cents(self, text: str) -> int | None:
         if is_empty(text):
             return None
         if len(text) > 60:

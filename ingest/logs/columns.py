@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 ACTIONS = ("hit", "stand", "double", "split", "surrender", "even-money")
 
@@ -49,6 +49,7 @@ LEDGER_SYNONYMS = {
     "marker_credits": "markercredit markerscredits markerstransferred",
     "currency": SYNONYMS["currency"],
 }
+UNIT = r"[(\[]((?!NET|WIN|BET)[A-Z]{3}|[$€£¥])[)\]]"
 SIDE_BET = re.compile(r"side_(?P<name>.+?)(?P<net>_net)?")
 
 
@@ -56,9 +57,10 @@ def is_column(name: str) -> bool:
     return HAND_LOG.has(name) or LEDGER.has(name)
 
 
+@lru_cache(4096)
 def squeezed(heading: str) -> str:
     """A heading with case, spacing, punctuation and any unit such as "(USD)" dropped."""
-    return re.sub(r"\((?:[A-Z]{3}|[^\w\s]{1,2})\)|[\W_]+", "", heading.replace("#", "no")).casefold()
+    return re.sub(rf"{UNIT}|[\W_]+", "", heading.replace("#", "no")).casefold()
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,7 @@ class Form:
     synonyms: dict[str, str]
     needed: tuple[tuple[str, ...], ...]  # each entry is a column, or columns of which any one will do
     never_totalled: tuple[str, ...]  # columns that a totals row leaves empty
+    totalled_in: tuple[str, ...] = ()  # columns where a row that is otherwise complete may say "Total"
     layout: str | None = None
     declared: dict[str, str] = field(default_factory=dict)  # a vendor's heading for each of our columns
 
@@ -91,7 +94,8 @@ class Form:
             return None
         if found := self._known.get(squeezed(heading)):
             return found
-        name = re.sub(r"[\s_]+", "_", heading.strip().lower())
+        name = re.sub(r"[\s_]+", "_", re.sub(rf"{UNIT}|\ufeff", "", heading).strip().lower())
+        name = re.sub("^side[-.]|(?<=.)[-.](?=net$)", lambda found: found[0][:-1] + "_", name)
         return (name, 2) if self.has(name) else None
 
 
@@ -105,5 +109,6 @@ LEDGER = Form(
     "ledger",
     LEDGER_SYNONYMS,
     (("table",), ("gaming_day",), ("opener",), ("closer",), ("fills",), ("credits",), ("drop",)),
-    ("gaming_day",),
+    ("table", "gaming_day"),
+    ("table", "gaming_day", "shift"),
 )

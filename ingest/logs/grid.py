@@ -1,9 +1,10 @@
 """What every table-shaped format is first read into: rows of text cells, each row with its line."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
+from itertools import zip_longest
 
 import numpy as np
 import pyarrow as pa
@@ -21,14 +22,16 @@ class Grid:
     spans: Ints  # how many of the file's lines each row accounts for
     problems: dict[int, str] = field(default_factory=dict)  # by row
     sheet: str | None = None  # names the worksheet that starts with this grid
+    blank: int = 0  # lines among these that have no row
+    widths: Ints | None = None  # how many cells each row had, where a row can have too few or too many
+    unended: bool = False  # the file stops on its last row without a line end
 
     @classmethod
     def of_rows(
         cls, rows: Sequence[Sequence[str]], lines: Sequence[int], spans: Sequence[int], problems: dict[int, str]
     ) -> "Grid":
-        width = max(1, max(map(len, rows), default=1))
-        padded = (row if len(row) == width else [*row, *[""] * (width - len(row))] for row in rows)
-        columns = [pa.array(column, pa.string()).dictionary_encode() for column in zip(*padded, strict=True)]
+        columns = [pa.array(column, pa.string()).dictionary_encode() for column in zip_longest(*rows, fillvalue="")]
+        columns = columns or [empty_column(len(rows))]
         return cls(columns, np.array(lines, np.int64), np.array(spans, np.int64), problems)
 
     @classmethod
@@ -36,8 +39,50 @@ class Grid:
         """For formats whose column names are on no line."""
         return cls.of_rows([names], [1], [0], {})
 
+    def covering(self, lines: int) -> "Grid":
+        """The same rows, which with blank lines make up this many."""
+        return replace(self, blank=lines - int(self.spans.sum()))
+
+    def with_rows(self, own: Ints, other: "Grid") -> "Grid":
+        """Some of these rows, which have no problems, and all of another grid's, in the order of their lines."""
+        lines = np.concatenate([self.lines[own], other.lines])
+        order = np.argsort(lines, kind="stable")
+        columns = []
+        for mine, theirs in zip_longest(self.columns, other.columns):
+            mine = empty_column(len(own)) if mine is None else only_rows(mine, own)
+            theirs = empty_column(len(other.lines)) if theirs is None else theirs
+            places = np.concatenate([mine.indices.to_numpy(), theirs.indices.to_numpy() + len(mine.dictionary)])
+            values = pa.concat_arrays([mine.dictionary, theirs.dictionary])
+            columns.append(pa.DictionaryArray.from_arrays(places[order], values, safe=False))
+        spans, widths = (
+            np.concatenate([getattr(self, name)[own], getattr(other, name)])[order] for name in ("spans", "widths")
+        )
+        problems = {
+            int(np.searchsorted(lines[order], other.lines[row])): cause for row, cause in other.problems.items()
+        }
+        return Grid(columns, lines[order], spans, problems, widths=widths)
+
     def cells(self, row: int) -> list[str]:
         return [column[row].as_py() for column in self.columns]
+
+    def rows(self, which: Ints) -> Iterator[list[str]]:
+        for start in range(0, len(which), 1000):
+            places = pa.array(which[start : start + 1000])
+            columns = (column.dictionary.take(column.indices.take(places)).to_pylist() for column in self.columns)
+            yield from map(list, zip(*columns, strict=True))
+
+
+def empty_column(length: int) -> pa.DictionaryArray:
+    return pa.DictionaryArray.from_arrays(np.zeros(length, np.int32), pa.array([""]))
+
+
+def only_rows(column: pa.DictionaryArray, rows: Ints) -> pa.DictionaryArray:
+    """Without the values that only dropped rows held: a header's words must not be read as a date or an amount."""
+    places, used = column.indices.to_numpy().take(rows), np.zeros(len(column.dictionary), bool)
+    used[places] = True
+    if not used.all():
+        places = (np.cumsum(used, dtype=np.int32) - 1).take(places)
+    return pa.DictionaryArray.from_arrays(places, column.dictionary.filter(used), safe=False)
 
 
 def cell_text(value: object) -> str:

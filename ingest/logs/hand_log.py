@@ -15,9 +15,7 @@ from ingest.logs.dialect import Dialect
 from ingest.logs.notation import read_cards, read_labels, read_position, read_void
 from ingest.logs.rows import NO_DATE, numbers, replaced, rows_of
 from ingest.logs.sheets import Sheet
-from ingest.logs.times import DAY, Moment, micros, read_plain_iso
-
-_MOMENT = pa.struct(dict.fromkeys(Moment._fields, pa.int64()))
+from ingest.logs.times import DAY, micros, read_plain_iso
 
 
 def hand_rows(sheet: Sheet, dialect: Dialect) -> pa.Table:
@@ -42,7 +40,7 @@ def hand_rows(sheet: Sheet, dialect: Dialect) -> pa.Table:
     }
     for name in ("insurance", "tip"):
         columns[name], columns[f"{name}_net"] = _wager_and_net(sheet, name, dialect)
-    sheet.convert("currency", dialect.currency.read, pa.null())
+    sheet.check_currency(dialect.currency.read)
     _require(sheet, columns)
     columns |= {
         "spot": columns["spot"].fill_null(1),
@@ -66,34 +64,49 @@ def _wager_and_net(sheet: Sheet, name: str, dialect: Dialect) -> tuple[pa.Array,
     net = sheet.convert(f"{name}_net", dialect.amounts.cents, pa.int64())
     if net.null_count == len(net):
         return wager, net
+    unstaked = np.flatnonzero(numbers(net.is_valid()) & (numbers(wager) == 0))
+    if not len(unstaked):
+        return wager, net
     made = numbers(wager) > 0
     sheet.blame(pa.array(~made & (numbers(net) != 0)), f"{name}_net has an amount, but there is no {name} bet")
     return wager, pc.if_else(made, net, None)
 
 
 def _side_bets(sheet: Sheet, dialect: Dialect) -> pa.Array | None:
+    """Each distinct set of bets and results is written out once."""
     names = sorted({found["name"] for column in sheet.columns if (found := SIDE_BET.fullmatch(column))})
-    if not names:
+    sides = {name: _wager_and_net(sheet, f"side_{name}", dialect) for name in names}
+    made = np.any([numbers(wager) > 0 for wager, _ in sides.values()], axis=0)
+    if not made.any():
         return None
-    members = []
-    for name in names:
-        wager, net = _wager_and_net(sheet, f"side_{name}", dialect)
-        texts = wager.cast(pa.string()), ",", net.cast(pa.string()).fill_null("null")
-        member = pc.binary_join_element_wise(f"{json.dumps(name)}:[", *texts, "],", "")
-        members.append(pc.if_else(numbers(wager) > 0, member, ""))
-    joined = pc.utf8_rtrim(pc.binary_join_element_wise(*members, ""), ",")
-    return pc.if_else(pc.equal(joined, ""), None, pc.binary_join_element_wise("{", joined, "}", ""))
+    rows = np.flatnonzero(made)
+    amounts = [column.take(rows) for side in sides.values() for column in side]
+    kinds = np.zeros(len(rows), np.int64)
+    for column in amounts:
+        codes = column.dictionary_encode(null_encoding="encode").indices.to_numpy()
+        kinds = pa.array(kinds << 32 | codes).dictionary_encode().indices.to_numpy().astype(np.int64)
+    examples = np.empty(kinds.max() + 1, np.int64)
+    examples[kinds] = np.arange(len(rows))
+    texts = [
+        json.dumps(
+            {name: pair for name, *pair in zip(names, each[::2], each[1::2], strict=True) if pair[0]},
+            separators=(",", ":"),
+        )
+        for each in zip(*(column.take(examples).to_pylist() for column in amounts), strict=True)
+    ]
+    places = np.zeros(len(made), np.int64)
+    places[rows] = kinds + 1
+    return pa.array([None, *texts], pa.string()).take(places)
 
 
 def _times(sheet: Sheet, dialect: Dialect) -> dict[str, Any]:
     column = sheet.columns.get("time")
     if column is not None and (plain := read_plain_iso(column.dictionary)):
-        return {"written": plain[0].take(column.indices), "utc_offset": plain[1].take(column.indices), "timed": True}
+        return {"written": sheet.spread("time", plain[0]), "utc_offset": sheet.spread("time", plain[1]), "timed": True}
 
-    read = sheet.convert("time" if column is not None else "date", dialect.times.read, _MOMENT)
-    day, clock, offset = read.flatten()
+    day, clock, offset = _moments(sheet, "time" if column is not None else "date", dialect)
     if column is not None and "date" in sheet.columns and day.null_count:
-        day = pc.coalesce(day, sheet.convert("date", dialect.times.read, _MOMENT).flatten()[0])
+        day = pc.coalesce(day, _moments(sheet, "date", dialect)[0])
     elif given := dialect.options.date:
         # A gaming day's small hours fall on the next date.
         starts = micros(datetime.combine(given, dialect.casino.casino.gaming_day_starts)) % DAY
@@ -104,6 +117,15 @@ def _times(sheet: Sheet, dialect: Dialect) -> dict[str, Any]:
     sheet.blame(day.is_null(), "time has no date; add a date column, or give the gaming day with --date")
     # Among times of day, a bare date is midnight as a spreadsheet shows it.
     return {"written": pc.add(day, clock.fill_null(0)), "utc_offset": offset, "timed": clock.null_count < len(clock)}
+
+
+def _moments(sheet: Sheet, name: str, dialect: Dialect) -> list[pa.Array]:
+    """Day, clock and offset, each null where the cell has none."""
+    if name not in sheet.columns:
+        return [pa.nulls(len(sheet.lines), pa.int64())] * 3
+    parts, causes = dialect.times.read_all(sheet.columns[name].dictionary)
+    sheet.blame_values(name, causes)
+    return [sheet.spread(name, part) for part in parts]
 
 
 def _require(sheet: Sheet, columns: dict[str, Any]) -> None:

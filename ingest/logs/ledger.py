@@ -12,6 +12,7 @@ from ingest.logs.rows import Row
 from ingest.logs.sheets import Sheet
 from ingest.logs.times import moment_at
 
+_WHOLE_DAY = ("all", "all day", "whole day", "full day")
 _COUNTED = ("opener", "closer", "drop")  # empty means not yet counted, which is not zero
 _MOVED = ("fills", "credits", "markers_issued", "markers_repaid", "marker_credits")  # empty means that there were none
 
@@ -25,8 +26,8 @@ def ledger_rows(sheet: Sheet, dialect: Dialect) -> Iterator[Row]:
         **{name: sheet.convert(name, lambda text: dialect.amounts.wager(text) or 0, pa.int64()) for name in _MOVED},
     }
     sheet.blame(columns["table"].is_null(), "table is empty")
-    sheet.convert("currency", dialect.currency.read, pa.null())
-    shifts = {name.casefold(): name for name in dialect.casino.casino.shifts}
+    sheet.check_currency(dialect.currency.read)
+    shifts = dict.fromkeys(_WHOLE_DAY) | {name.casefold(): name for name in dialect.casino.casino.shifts}
     for place, row in enumerate(pa.table(columns).to_pylist()):
         yield row | {
             "shift": row["shift"] and shifts.get(row["shift"].casefold(), row["shift"]),

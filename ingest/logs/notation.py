@@ -25,6 +25,8 @@ _ACTION_WORDS = {word: word for word in ACTIONS} | {
     "h": "hit",
     "s": "stand",
     "stay": "stand",
+    "stick": "stand",
+    "twist": "hit",
     "d": "double",
     "dd": "double",
     "double down": "double",
@@ -50,6 +52,8 @@ def is_dash(text: str) -> bool:
 def read_labels(values: pa.Array, optional: bool) -> tuple[pa.Array, dict[int, str]]:
     """Names and ids stay as written, less the spaces round them. Also the cause of each bad one, by place."""
     values = pc.utf8_trim_whitespace(values)
+    if pc.any(pc.starts_with(values, '="')).as_py():  # how exports keep a spreadsheet from turning 007 into 7
+        values = pc.replace_substring_regex(values, '^="([^"]*)"$', r"\1")
     causes = _blamed(pc.greater(pc.utf8_length(values), MAX_LABEL_LENGTH), f"is over {MAX_LABEL_LENGTH} characters")
     causes |= _blamed(pc.match_substring(values, "\ufffd"), "holds a character that could not be read")
     if pc.any(pc.match_substring(values, "E+")).as_py():
@@ -67,14 +71,15 @@ def read_cards(values: pa.Array) -> tuple[pa.Array, dict[int, str]]:
     """Such as "8S TD ?". Also the cause of each bad hand, by place."""
     causes: dict[int, str] = {}
     if not pc.all(pc.match_substring_regex(values, _STORED_CARDS)).as_py():
-        values = pc.utf8_upper(values)
+        values = pc.utf8_upper(pc.if_else(pc.is_in(pc.ascii_lower(values), pa.array(_EMPTY)), "", values))
         for written, stored in _RESPELLINGS:
             values = pc.replace_substring_regex(values, written, stored)
         values = pc.utf8_trim(values, " ")
         bad = pc.invert(pc.match_substring_regex(values, _STORED_CARDS))
         causes = _blamed(bad, "is not a list of cards, such as 'AS 10H 7'")
         values = pc.if_else(bad, "", values)
-    causes |= _blamed(pc.greater_equal(pc.count_substring(values, " "), MAX_CARDS), f"has over {MAX_CARDS} cards")
+    if (pc.max(pc.binary_length(values)).as_py() or 0) > 2 * MAX_CARDS:
+        causes |= _blamed(pc.greater_equal(pc.count_substring(values, " "), MAX_CARDS), f"has over {MAX_CARDS} cards")
     return values, causes
 
 

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from ingest.errors import PitwatchError
-from ingest.logs.grid import Grid, cell_text
+from ingest.logs.grid import Grid, cell_text, empty_column
 from ingest.logs.limits import MAX_COLUMNS, MAX_UNPACKED_BYTES
 from ingest.logs.sources import Source, too_large
 
@@ -32,9 +32,11 @@ def read_parquet(source: Source) -> Iterator[Grid]:
 
 
 def _as_text(column: pa.Array) -> pa.DictionaryArray:
+    if column.null_count == len(column):
+        return empty_column(len(column))
     if pa.types.is_dictionary(column.type):
         column = column.dictionary_decode()
-    if pa.types.is_nested(column.type) or pa.types.is_null(column.type):
+    if pa.types.is_nested(column.type):
         return pa.array(map(cell_text, column.to_pylist()), pa.string()).dictionary_encode()
     encoded = column.dictionary_encode(null_encoding="encode")
     values = encoded.dictionary

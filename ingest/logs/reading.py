@@ -18,11 +18,13 @@ from ingest.logs.dialect import Dialect, Options
 from ingest.logs.fifty_million import FIFTY_MILLION, as_hand_log
 from ingest.logs.grid import Grid
 from ingest.logs.hand_log import hand_rows
+from ingest.logs.headers import header_score
 from ingest.logs.ledger import ledger_rows
 from ingest.logs.limits import MAX_BAD_ROWS
 from ingest.logs.records import grids_of, is_event_log, is_json, read_records
 from ingest.logs.rows import Row, replaced
-from ingest.logs.sheets import Sheet, SheetReader, Tally, header_score
+from ingest.logs.sheet_reader import SheetReader
+from ingest.logs.sheets import Sheet, Tally
 from ingest.logs.sources import Source
 from ingest.logs.text import opening_text
 from ingest.progress import Progress

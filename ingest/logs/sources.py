@@ -17,7 +17,21 @@ from typing import IO, Any
 from ingest.errors import PitwatchError
 from ingest.logs import limits
 
-LOG_ENDINGS = (".csv", ".tsv", ".txt", ".psv", ".xlsx", ".parquet", ".json", ".jsonl", ".ndjson", ".gz", ".zip")
+LOG_ENDINGS = (
+    ".csv",
+    ".tsv",
+    ".txt",
+    ".psv",
+    ".xlsx",
+    ".xlsm",
+    ".xls",
+    ".parquet",
+    ".json",
+    ".jsonl",
+    ".ndjson",
+    ".gz",
+    ".zip",
+)
 DAMAGE = (OSError, EOFError, zlib.error, zipfile.BadZipFile, NotImplementedError)
 
 

@@ -1,8 +1,11 @@
 """Reads a text file of any usual encoding and line ending as blocks of whole UTF-8 lines."""
 
 import codecs
+import re
 from collections.abc import Iterator
 from typing import IO
+
+import numpy as np
 
 from ingest.errors import PitwatchError
 from ingest.logs.limits import MAX_LINE_BYTES
@@ -32,7 +35,7 @@ def opening_text(source: Source) -> str:
     """The file's first words, to tell its format by. An empty or binary file stops here."""
     head = source.head(8192)
     text = head.decode(wide_encoding(head) or "utf-8-sig", errors="replace")
-    controls = sum(char < " " and char not in "\t\r\n\f\x1a" for char in text.rstrip("\0"))
+    controls = len(re.findall(r"[\x00-\x08\x0b\x0e-\x19\x1b-\x1f]", text.rstrip("\0")))
     if controls > len(text) // 50 or text.startswith(("%PDF", "\0")):
         raise PitwatchError(f"{source.name}: is a binary file, not a log; export it as CSV, xlsx, Parquet or JSON")
     if len(head) < 8192 and not text.strip():
@@ -47,7 +50,7 @@ def text_blocks(source: Source, whole_lines: bool = True) -> Iterator[bytes]:
         for data in _narrowed(file):
             data, held = (rest + data[:-1], b"\r") if data.endswith(b"\r") else (rest + data, b"")
             if b"\r" in data:
-                data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+                data = _with_newlines(data)
             cut = data.rfind(b"\n") + 1
             if whole_lines:
                 _check_line_lengths(data, source.name, line)
@@ -57,11 +60,19 @@ def text_blocks(source: Source, whole_lines: bool = True) -> Iterator[bytes]:
             if len(rest) > BLOCK_BYTES:
                 _check_line_lengths(rest, source.name, line)
             if block:
-                line += block.count(b"\n")
+                line += np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n"))  # bytes.count is slower
                 yield _as_utf8(block)
     rest = rest.replace(b"\r", b"\n").rstrip(b"\x1a")
     if rest:
         yield _as_utf8(rest)
+
+
+def _with_newlines(data: bytes) -> bytes:
+    letters = np.frombuffer(data, np.uint8)
+    after_returns = letters.take(np.flatnonzero(letters == ord("\r")) + 1, mode="clip")
+    if (after_returns == ord("\n")).all():
+        return data.replace(b"\r", b"")  # much the quicker
+    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
 
 
 def _narrowed(file: IO[bytes]) -> Iterator[bytes]:

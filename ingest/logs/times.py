@@ -5,10 +5,13 @@ from collections.abc import Callable, Iterable
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+
+from ingest.logs.sheets import read_each
 
 SECOND = 1_000_000
 DAY = 86_400 * SECOND
@@ -31,6 +34,12 @@ _NAMED = (
     re.compile(r"(?P<month>[a-z]{3,9})[-. ]+(?P<day>\d{1,2})(?:st|nd|rd|th)?[-, ]+(?P<year>\d{4})"),
 )
 _PLAIN_ISO = r"^(19[7-9]|2[01]\d)\d-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d{1,6})?)?"
+_USUAL = (
+    r"^(?P<day>(?:[0-9][-0-9/.A-Za-z]{4,9}[0-9][T ])?)(?P<minute>\d\d?:\d\d)(?P<second>(?::\d\d(?:\.\d{1,9})?)?)"
+    r"(?P<zone>(?: ?[AaPp][Mm])?(?:Z| ?[-+]\d\d:?\d\d)?)$"
+)
+_MISSING = -(2**62)
+_HOUR = 3600 * SECOND
 _UNREADABLE = "is not a date and time; a layout's date_format in the casino file can describe it"
 
 
@@ -40,6 +49,9 @@ class Moment(NamedTuple):
     day: int | None
     clock: int | None
     offset: int | None = None  # seconds ahead of UTC, where the cell gives one
+
+
+_MOMENT = pa.struct(dict.fromkeys(Moment._fields, pa.int64()))
 
 
 def micros(moment: datetime) -> int:
@@ -90,6 +102,45 @@ class TimeReader:
         if moment.day is not None and moment_at(moment.day).year not in YEARS:
             raise ValueError(f"is outside the years {YEARS[0]} to {YEARS[-1]}")
         return moment
+
+    def read_all(self, texts: pa.Array) -> tuple[list[pa.Array], dict[int, str]]:
+        """What `read` gives for each text, as three columns; and the cause of each bad one, by place."""
+        parts = np.full((3, len(texts)), _MISSING)
+        done = np.zeros(len(texts), bool) if self.pattern else self._read_usual(texts, parts)
+        rest = np.flatnonzero(~done)
+        moments, causes = read_each(texts.take(rest), self.read, _MOMENT)
+        parts[:, rest] = [part.fill_null(_MISSING).to_numpy() for part in moments.flatten()]
+        return [pa.array(part, mask=part == _MISSING) for part in parts], {int(rest[at]): causes[at] for at in causes}
+
+    def _read_usual(self, texts: pa.Array, parts: Any) -> Any:
+        """A log has few days and few offsets, so each is read once. Says which texts were read."""
+        found = pc.extract_regex(texts, _USUAL)
+        usual = np.flatnonzero(found.is_valid().to_numpy(zero_copy_only=False))
+        day, minute, second, zone = (part.dictionary_encode() for part in found.take(usual).flatten())
+        sound = np.ones(len(usual), bool)
+
+        def each(column: pa.DictionaryArray, read: Callable[[str], int | None]) -> Any:
+            values, causes = read_each(column.dictionary, read, pa.int64())
+            places = column.indices.to_numpy()
+            sound[np.isin(places, list(causes))] = False
+            return values.fill_null(_MISSING).to_numpy().take(places)
+
+        parts[0, usual] = each(day, lambda text: self._day_alone(text.removesuffix("T")) if text else None)
+        parts[2, usual] = each(zone, lambda text: self.read(f"1:00 {text}").offset)
+        hour = each(minute, lambda text: self.read(text).clock)
+        half = each(zone, lambda text: {"A": 0, "P": 12}.get(text[:1].upper()))
+        sound &= (half == _MISSING) | (hour < 13 * _HOUR)
+        hour = np.where(half == _MISSING, hour, hour % (12 * _HOUR) + half.clip(0) * _HOUR)
+        parts[1, usual] = hour + each(second, lambda text: self.read(f"0:00{text}").clock)
+        done = np.zeros(len(texts), bool)
+        done[usual[sound]] = True
+        return done
+
+    def _day_alone(self, text: str) -> int:
+        day = self._day(text)
+        if moment_at(day).year not in YEARS:
+            raise ValueError(_UNREADABLE)
+        return day
 
     def _as_declared(self, text: str) -> Moment | None:
         if self.pattern is None:
