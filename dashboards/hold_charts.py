@@ -101,6 +101,8 @@ def heat_map(scope: Scope) -> tuple[str, charts.Figure] | None:
     span = (days[-1] - days[0]).days
     period = "day" if span < 62 else "week" if span < 400 else "month"
     cells = {(row["table"], row["begins"]): row["swing"] for row in cached(swings, scope, period, MOST_TABLES)}
+    if len(cells) < 2:
+        return None
     tables, periods = (sorted(set(keys)) for keys in zip(*cells, strict=True))
     trace = charts.heatmap(
         "Win less expected",
@@ -109,10 +111,10 @@ def heat_map(scope: Scope) -> tuple[str, charts.Figure] | None:
         [[cells.get((table, begins)) for begins in periods] for table in tables],
         [[link("/hold", table=table, **within(scope, period, begins)) for begins in periods] for table in tables],
         showscale=True,
-        colorbar={"thickness": 8, "outlinewidth": 0, "tickformat": "+~s"},
+        colorbar={"thickness": 8, "outlinewidth": 0, "tickformat": "~s"},
     )
     axes = {"xaxis": {"tickangle": 0, "nticks": 8}, "yaxis": {"autorange": "reversed", "showgrid": False, "dtick": 1}}
-    return period, charts.figure(trace, height=max(120, 50 + 26 * len(tables)), **axes)
+    return period, charts.figure(trace, height=max(120, min(50 + 38 * len(tables), 540)), **axes)
 
 
 def _named(period: str, periods: Sequence[date]) -> list[str]:

@@ -21,6 +21,7 @@ PARTS = {
     "luck": "Luck",
     "tray_differences": "Tray differences",
 }
+FEW = 0.01  # of the hands: so few void ones, with no money on them, need no remark
 RARE = 3.29  # standard deviations that chance passes once in a thousand times
 
 _MATCHED = "$drop $ledger_win $theoretical $player_mistakes $dealer_errors $luck $tray_differences $luck_sd z"
@@ -170,7 +171,7 @@ def _missing(casino: "Casino", scope: Scope, total: Row) -> list[str]:
         f"SELECT {played} FROM {play_source(scope)} WHERE {where}", parameters
     ).fetchall()
     notes = _missing_from_ledger(casino, scope, total)
-    if unjudged:
+    if total["unjudged_win"] or (unjudged or 0) > FEW * total["hands"]:
         money = f" Their win of {total['unjudged_win']:,} is in luck, and left out of z." * bool(total["unjudged_win"])
         notes.append(f"Hands that were void or not judged, and so have no theoretical: {unjudged:,}.{money}")
     if unpriced:

@@ -25,12 +25,30 @@ class Groups:
         self.of_row, self.size = of_row, size
 
     @classmethod
-    def by(cls, keys: Ints) -> "Groups":
-        return cls(*ranks(pa.array(keys)))
+    def by(cls, rows: pa.Table) -> "Groups":
+        """Rows that agree in every column. They come in long runs, so only the first of each is looked up."""
+        starts = np.zeros(len(rows), bool)
+        starts[0] = True
+        for column in rows.columns:
+            starts[1:] |= numbers(pc.not_equal(column[1:], column[:-1]), False)
+            if column.null_count:
+                starts[1:] |= np.diff(numbers(column.is_null()))
+        first = rows.filter(starts)
+        runs = cls(np.zeros(len(first), np.int64), 1)
+        for column in first.columns:
+            runs = runs.within(*ranks(column))
+        return runs.only(np.cumsum(starts) - 1)
 
     def within(self, other: Ints, size: int) -> "Groups":
         """Each group divided by another numbering of the rows."""
-        return Groups.by(self.of_row * size + other)
+        keys = self.of_row * size + other
+        if self.size * size > 8 * len(keys):
+            return Groups(*ranks(pa.array(keys)))
+        used = np.zeros(self.size * size, bool)
+        used[keys] = True
+        places = np.empty(len(used), np.int64)
+        places[used] = np.arange(count := np.count_nonzero(used))
+        return Groups(places.take(keys), int(count))
 
     def only(self, rows: Any) -> "Groups":
         return Groups(self.of_row[rows], self.size)

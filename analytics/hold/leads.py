@@ -1,11 +1,12 @@
 """Where on the floor the win parted furthest from expectation."""
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from analytics.hold.explanation import explain, moved
 from analytics.hold.listing import listed
 from analytics.hold.reconciliation import reconciliation
-from analytics.hold.slices import BRIDGE, LUCK, key_columns, play_source
+from analytics.hold.slices import ABSORBED, key_columns, play_source
 from analytics.paging import Paging
 from analytics.scope import Scope
 from ingest.logs.rows import Row
@@ -20,18 +21,12 @@ _LUCK_OF = {"table": "at table {}", "day": "on {}", "player": "against player {}
 def leads(casino: "Casino", scope: Scope, luck_was_bad: bool) -> list[Row]:
     """The largest piece of each cause, largest first. The pieces of luck overlap, so they do not add up."""
     found = []
-    sign = -1 if luck_was_bad else 1
     for key, place in _LUCK_OF.items():
-        for row in _furthest(casino, scope, key, f"{sign} * (luck - unjudged_win)"):
-            if row["slices"] > 1:  # no word on chance here: the furthest of many is always far out
-                amount = row["luck"] - row["unjudged_win"]
-                message = f"Luck {moved(amount)} {abs(amount):,} {place.format(row[key])}, the most of any {key}."
-                found.append({"cause": "luck", "amount": amount, key: row[key], "message": message})
-    for row in _furthest(casino, scope, "dealer", "abs(dealer_errors)"):
-        message = f"Dealer {row['dealer']} overpaid {row['overpaid']:,} and underpaid {row['underpaid']:,}."
-        found.append(
-            {"cause": "dealer_errors", "amount": row["dealer_errors"], "dealer": row["dealer"], "message": message}
-        )
+        for row in _luckiest(casino, scope, key, -1 if luck_was_bad else 1):
+            # No word on chance here: the furthest of many is always far out.
+            luck = f"Luck {moved(row['amount'])} {abs(row['amount']):,} {place.format(row[key])}"
+            found.append(row | {"cause": "luck", "message": f"{luck}, the most of any {key}."})
+    found += _mispays(casino, scope)
     for row in reconciliation(casino, scope, exceptions=True, paging=Paging(limit=2)):
         if amount := row["difference"]:
             when = f"{row['day']}, {row['shift']} shift" if row["shift"] else row["day"]
@@ -42,16 +37,35 @@ def leads(casino: "Casino", scope: Scope, luck_was_bad: bool) -> list[Row]:
     return [{name: lead.get(name) for name in FIELDS} for lead in found]
 
 
-def _furthest(casino: "Casino", scope: Scope, key: str, measure: str) -> list[Row]:
-    """The one named slice with the most of a measure, if any has some."""
+def _luckiest(casino: "Casino", scope: Scope, key: str, sign: int) -> list[Row]:
+    """The named slice with the most luck of that sign, unless it is the only slice."""
     where, parameters = scope.where()
     sql = f"""
         SELECT * FROM (
-            SELECT *, {LUCK}, count(*) OVER () AS slices
-            FROM (SELECT {key_columns([key])} {BRIDGE} FROM {play_source(scope, [key])} WHERE {where} GROUP BY ALL)
-        ) WHERE "{key}" IS NOT NULL AND {measure} > 0 ORDER BY {measure} DESC, "{key}" LIMIT 1"""
-    fields = f"{key} slices $luck $unjudged_win $dealer_errors $overpaid $underpaid"
-    return listed(casino.store, sql, parameters, fields, "1")
+            SELECT {key_columns([key])} count(*) OVER () AS slices,
+                   sum(win - unjudged_win - theoretical - mistakes - underpaid + overpaid) AS amount
+            FROM {play_source(scope, [key])} WHERE {where} GROUP BY 1
+        ) WHERE "{key}" IS NOT NULL AND slices > 1 AND {sign} * amount > 0 ORDER BY abs(amount) DESC, 1 LIMIT 1"""
+    return listed(casino.store, sql, parameters, f"{key} $amount", "1")
+
+
+def _mispays(casino: "Casino", scope: Scope) -> Iterator[Row]:
+    """The dealer whose own errors came to most, and the table where playing other rules did."""
+    where, parameters = scope.where()
+    sql = f"""
+        SELECT *, underpaid - overpaid AS amount FROM (
+            SELECT if(absorbed, "table", NULL) AS "table", if(absorbed, NULL, dealer) AS dealer,
+                   sum(if(code = 'overpaid', outstanding, 0)) AS overpaid,
+                   sum(if(code = 'underpaid', outstanding, 0)) AS underpaid
+            FROM (SELECT *, {ABSORBED} AS absorbed FROM now_findings WHERE {where}) GROUP BY 1, 2
+        ) WHERE amount <> 0 AND coalesce("table", dealer) IS NOT NULL
+        QUALIFY row_number() OVER (PARTITION BY dealer IS NULL ORDER BY abs(amount) DESC, "table", dealer) = 1"""
+    for row in listed(casino.store, sql, parameters, "table dealer $amount $overpaid $underpaid", "1"):
+        paid = " and ".join(f"{name} {row[name]:,}" for name in ("overpaid", "underpaid") if row[name])
+        who = f"Dealer {row['dealer']}"
+        if row["table"]:
+            who = f"Table {row['table']} seems to play other rules than those posted, and so"
+        yield row | {"cause": "dealer_errors", "message": f"{who} {paid}."}
 
 
 def why(casino: "Casino", scope: Scope) -> Row:

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from analytics.hold.listing import Listing, listed
-from analytics.hold.slices import BRIDGE, LUCK, share
+from analytics.hold.slices import ABSORBED, BRIDGE, LUCK, share
 from analytics.paging import EVERYTHING, Paging
 from analytics.scope import Scope
 
@@ -44,7 +44,7 @@ def dealers(casino: "Casino", scope: Scope, paging: Paging = EVERYTHING) -> List
                    count(*) FILTER (own AND code = 'underpaid') AS underpayments,
                    sum(outstanding) FILTER (own AND code = 'overpaid') AS overpaid,
                    sum(outstanding) FILTER (own AND code = 'underpaid') AS underpaid
-            FROM (SELECT *, record NOT IN (SELECT record FROM absorbed_findings) AS own FROM now_findings WHERE {where})
+            FROM (SELECT *, NOT {ABSORBED} AS own FROM now_findings WHERE {where})
             GROUP BY ALL
         )
         SELECT *, round(nullif(seconds, 0) / 3600, 4) AS hours, seats / rounds AS occupancy,

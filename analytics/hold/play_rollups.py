@@ -62,9 +62,12 @@ def roll_up_play(store: Store, where: str, parameters: Mapping[str, Any]) -> Non
 
 
 def _places(wanted: Ints, among: Ints) -> Ints:
+    least, most = among.min(), among.max()
+    if most - least < 8 * len(among):
+        places = np.empty(most - least + 1, np.int64)
+        places[among - least] = np.arange(len(among))
+        return places.take(wanted - least)
     order = np.argsort(among, kind="stable")
-    if among[order[-1]] - among[order[0]] + 1 == len(among):
-        return order.take(wanted - among[order[0]])
     return order.take(np.searchsorted(among, wanted, sorter=order))
 
 
@@ -77,11 +80,9 @@ class _Play:
 
     def __init__(self, rounds: pa.Table, hands: pa.Table, findings: pa.Table, rule_sets: pa.Table) -> None:
         self.rounds, self.hands, self.findings = rounds, hands, findings
-        self.table_days = Groups(*ranks(rounds["gaming_day"])).within(*ranks(rounds["table"]))
-        self.cells = self.table_days
-        for key in _KEYS[2:]:
-            self.cells = self.cells.within(*ranks(rounds[key]))
+        self.cells = Groups.by(rounds.select(_KEYS))
         self.round_of_cell = self.cells.one_row()
+        self.table_days = Groups.by(rounds.select(_KEYS[:2]).take(self.round_of_cell)).only(self.cells.of_row)
         rule_set = numbers(rounds["rule_set"])[self.round_of_cell]
         self.rules = rule_sets.take(_places(rule_set, numbers(rule_sets["rule_set"])))
         self.judged, self.time, self.seconds = numbers(rounds["judged"]), numbers(rounds["time"]), self._seconds()
@@ -120,10 +121,11 @@ class _Play:
         """Rounds the running total, not each row, so that a table's day is never more than half a cent out."""
         exact = self.bettors.sum(numbers(self.hands[name]))
         table_day = self.table_days.of_row[self.round_of_cell][self.cell_of_bettor]
-        days = np.split(exact, np.flatnonzero(np.diff(table_day)) + 1)
-        running = [np.floor(np.cumsum(day) / PER_CENT + 0.5) for day in days]
-        before = np.concatenate([part for day in running for part in ([0], day[:-1])])
-        return (np.concatenate(running) - before).astype(np.int64)
+        starts = np.flatnonzero(np.diff(table_day)) + 1
+        running = np.floor(np.concatenate([day.cumsum() for day in np.split(exact, starts)]) / PER_CENT + 0.5)
+        cents = np.diff(running, prepend=0)
+        cents[starts] = running[starts]
+        return cents.astype(np.int64)
 
     def _variance(self, cell: Any, squares: Any, together: Any, on_a_seat: Any, side_bets: Any) -> Any:
         """Each seat swings with its own cards, and all the money on a round with the dealer's."""

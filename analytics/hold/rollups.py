@@ -39,7 +39,7 @@ def refresh(casino: "Casino", change: Change) -> None:
             store.execute(f"DELETE FROM {table} WHERE {_TOUCHED}", period)
         sizes = store.execute(
             f"""SELECT "table", gaming_day, count(*), min(version), max(version) FROM now_rounds WHERE {_TOUCHED}
-                GROUP BY ALL ORDER BY 2, 1""",
+                GROUP BY ALL ORDER BY min(version)""",
             period,
         ).fetchall()
     for batch in _batches(map(_TableDay._make, sizes)):

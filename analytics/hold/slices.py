@@ -19,6 +19,8 @@ BAND = 1.96  # standard deviations either side that hold 95% of honest results
 
 _PERIODS = {"day": "gaming_day", **{key: f"date_trunc('{key}', gaming_day)::DATE" for key in ("week", "month")}}
 
+# Of a finding: a table that plays other rules than those posted accounts for it, and no person does.
+ABSORBED = "record IN (SELECT record FROM absorbed_findings)"
 # Over a group of rows of either play roll-up.
 BRIDGE = """
     sum(hands) AS hands, sum(rounds) AS rounds, sum(bet) AS bet, sum(win) AS win, sum(theoretical) AS theoretical,

@@ -88,5 +88,6 @@ def roll_up_trays(
     }
     given = {**period, "only_shift": next(iter(shifts)) if len(shifts) == 1 else None}
     with store.lent(**lent):
-        store.execute(_LEDGER.format(touched=touched), given | {"day_starts": file.casino.gaming_day_starts})
+        if store.value("SELECT count(*) FROM ledger_versions WHERE gaming_day BETWEEN $first AND $last", period):
+            store.execute(_LEDGER.format(touched=touched), given | {"day_starts": file.casino.gaming_day_starts})
         store.execute(_TRAYS.format(touched=touched), given)

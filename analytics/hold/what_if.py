@@ -1,18 +1,16 @@
 """What the same bets should have won under other rules."""
 
-import tomllib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
-from difflib import get_close_matches
 from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
-from pydantic import ValidationError
 
 from analytics.hold.listing import Listing, listed
 from analytics.hold.slices import play_source, share
 from analytics.paging import EVERYTHING, Paging
 from analytics.scope import Scope
+from ingest.casino_file import with_changes
 from ingest.errors import PitwatchError
 from ingest.logs.rows import Row
 from ingest.odds_cache import cached_odds
@@ -38,13 +36,16 @@ def what_if(
     if rules is None and not changes:
         raise PitwatchError("name a rule set to try, or a rule to change, like blackjack_pays=6:5")
     other = casino.file.rules_named(rules) if isinstance(rules, str) else rules
-    _changed(other or HouseRules(), changes)  # a slip is reported even where there are no bets
+    with_changes(other or HouseRules(), changes)  # a slip is reported even where there are no bets
     where, parameters = scope.where()
     played = f"FROM {play_source(scope)} WHERE {where} AND judged_bet > 0"
     with casino.store.transaction():
         used = casino.store.rows(f"FROM rule_sets WHERE rule_set IN (SELECT rule_set {played})", parameters)
         edges = [
-            {"rule_set": row["rule_set"], "new": cached_odds(_changed(other or rules_from(row["rules"]), changes)).edge}
+            {
+                "rule_set": row["rule_set"],
+                "new": cached_odds(with_changes(other or rules_from(row["rules"]), changes)).edge,
+            }
             for row in used
         ]
         sql = f"""
@@ -62,30 +63,3 @@ def what_if(
 def in_all(rows: Sequence[Row]) -> Row:
     """The tables' money, added up."""
     return {name: sum((row[name] for row in rows), Decimal("0.00")) for name in _MONEY}
-
-
-def changes_from(settings: Iterable[str]) -> dict[str, Any]:
-    """Each is KEY=VALUE, as in the casino file, though text needs no quotes."""
-    changes = {}
-    for setting in settings:
-        key, equals, value = (part.strip() for part in setting.partition("="))
-        if not equals:
-            raise PitwatchError(f"{setting!r} is not a change of rule; write it like blackjack_pays=6:5")
-        try:
-            changes[key] = tomllib.loads(f"value = {value}", parse_float=Decimal)["value"]
-        except (tomllib.TOMLDecodeError, RecursionError):
-            changes[key] = value
-    return changes
-
-
-def _changed(rules: HouseRules, changes: Mapping[str, Any] | None) -> HouseRules:
-    for key in changes or ():
-        if key not in HouseRules.model_fields:
-            hint = "".join(f"; did you mean {close}?" for close in get_close_matches(key, HouseRules.model_fields, 1))
-            raise PitwatchError(f"there is no rule key {key!r}{hint}")
-    try:
-        return rules.changed(**changes or {})
-    except ValidationError as error:
-        first = error.errors()[0]
-        cause = first["msg"].removeprefix("Value error, ").removeprefix("Input ")
-        raise PitwatchError(f"{'.'.join(map(str, first['loc'])) or 'the rule set'} {cause}") from None

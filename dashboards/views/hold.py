@@ -19,6 +19,7 @@ from dashboards import hold_charts
 from dashboards.access import is_api
 from dashboards.kit import Column, ListView, answer, cached, casino, here, link, link_to, page, scope, words
 from dashboards.kit.answers import json_response
+from ingest.casino_file import changes_from
 from ingest.rules.house_rules import PRESETS
 
 blueprint = Blueprint("hold", __name__)
@@ -101,13 +102,12 @@ def _lead_link(lead: Row) -> str:
 def index() -> Response:
     """Hold and the bridge, as `pitwatch hold` lists them. `by` is any of its keys, with commas between."""
     chosen = scope(whole_in_api=True)
-    keys = _keys("day" if chosen.table and not is_api() else "table")
+    finer = "dealer" if chosen.first_day == chosen.last_day else "day"  # for a page about one table
+    keys = _keys(finer if chosen.table and not is_api() else "table")
     if is_api() or request.args.get("format") == "csv":
         return answer("hold/index.html", lambda: hold(casino(), chosen, keys), rows=_slices(chosen, keys, True))
     found = cached(why, chosen)
     total = found["total"]
-    if chosen.table and chosen.first_day == chosen.last_day:
-        keys = _keys("dealer")
     shown: dict[str, Any] = {}
     if total:
         with_ledger = total["drop"] is not None
@@ -239,7 +239,7 @@ def other_rules() -> Response:
     settings = [setting for setting in request.args.getlist("set") if setting]
     found = []
     if rules or settings or is_api():
-        found = what_if.what_if(casino(), chosen, rules, what_if.changes_from(settings))
+        found = what_if.what_if(casino(), chosen, rules, changes_from(settings))
     columns = [
         Column("table", "Table", "table"),
         Column("rules", "Rules played"),
@@ -255,7 +255,7 @@ def other_rules() -> Response:
         found,
         rows=ListView(found, columns),
         total=what_if.in_all(found),
-        asked=bool(rules or settings),
+        settings=settings,
         rule_sets=list(dict.fromkeys([*casino().file.rule_sets, *PRESETS])),
         changes=COMMON_CHANGES | {setting: setting for setting in settings if setting not in COMMON_CHANGES},
     )

@@ -94,7 +94,7 @@ def hold(view: str, scope: "Scope", db: Path, form: str, **given: Any) -> None:
 def _question(view: str, given: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
     from analytics.hold import bridge, course, people, periods, reconciliation, what_if
     from analytics.paging import Paging
-    from ingest.casino_file import read_casino_file
+    from ingest.casino_file import changes_from, read_casino_file
 
     sort = given["sort"] or ""
     paged = {"paging": Paging(sort.removeprefix("-") or None, sort.startswith("-"), given["limit"])}
@@ -113,4 +113,4 @@ def _question(view: str, given: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
     rules = given["rules"]
     if given["config"]:
         rules = read_casino_file(given["config"]).rules_named(rules or "default")
-    return what_if.what_if, {**paged, "rules": rules, "changes": what_if.changes_from(given["set"])}
+    return what_if.what_if, {**paged, "rules": rules, "changes": changes_from(given["set"])}
