@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+import pyarrow as pa
+
 from ingest.casino_file import CasinoFile, Layout
 from ingest.errors import PitwatchError
 from ingest.logs.amounts import AmountReader, Currency, decimal_mark_of
@@ -57,20 +59,21 @@ class Dialect:
     def actions(self) -> ActionReader:
         return ActionReader(self.layout.actions)
 
-    def _texts(self, wanted: Callable[[str], bool]) -> Iterator[str]:
+    def _cells(self, wanted: Callable[[str], bool]) -> Iterator[pa.Array]:
         for sheet in self.reread():
             for name in filter(wanted, sheet.columns):
-                yield from sheet.columns[name].dictionary.to_pylist()
+                yield sheet.columns[name].dictionary
 
     @cached_property
     def _decimal_mark(self) -> str | None:
         if declared := self.options.decimal or self.layout.decimal:
             return "." if declared == "point" else ","
-        return decimal_mark_of(self._texts(lambda name: name not in _NOT_AMOUNTS))
+        amounts = self._cells(lambda name: name not in _NOT_AMOUNTS)
+        return decimal_mark_of({text for cells in amounts for text in cells.to_pylist()})
 
     @cached_property
     def _date_orders(self) -> set[str]:
-        return date_orders_in(self._texts(lambda name: name in ("time", "date", "gaming_day")))
+        return set().union(*map(date_orders_in, self._cells(lambda name: name in ("time", "date", "gaming_day"))))
 
     def _day_first(self, example: str) -> bool:
         if len(self._date_orders) != 1:

@@ -60,8 +60,8 @@ class LogReader:
     @cached_property
     def kind(self) -> str:
         """Told by content: "hand log", "event log" or "ledger". What is read to tell it is not read again."""
-        magic = self.source.head(4)
-        if magic not in (*_WORKBOOKS, b"PAR1") and is_event_log(opening_text(self.source)):
+        magic = self.whole.head(4)
+        if magic not in (*_WORKBOOKS, b"PAR1") and is_event_log(opening_text(self.whole)):
             return "event log"
         sheets = self._sheets(self.tally)
         self._unread = chain(list(islice(sheets, 1)), sheets)
@@ -112,7 +112,7 @@ class LogReader:
 
     def _grids(self) -> Iterator[Grid]:
         # Each of these libraries is loaded only for its own format: a small CSV should not wait for them.
-        magic = self.source.head(4)
+        magic = self.whole.head(4)
         if magic in _WORKBOOKS:
             from ingest.logs.workbook import read_workbook
 
@@ -122,7 +122,7 @@ class LogReader:
             from ingest.logs.parquet import read_parquet
 
             return read_parquet(self.source)
-        opening = opening_text(self.source)
+        opening = opening_text(self.whole)
         if is_json(opening):
             return grids_of(read_records(self.source, opening))
         self._delimited = DelimitedReader(self.source, partial(header_score, self.forms))

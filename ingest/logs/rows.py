@@ -69,7 +69,7 @@ def rows_of(length: int, columns: dict[str, Any]) -> pa.Table:
     return pa.Table.from_arrays([column(field) for field in ROWS], schema=ROWS)
 
 
-def replaced(table: pa.Table, **columns: Any) -> pa.Table:
+def replaced(table: pa.Table, /, **columns: Any) -> pa.Table:
     for name, values in columns.items():
         place = table.schema.get_field_index(name)
         table = table.set_column(place, name, pa.array(values, table.schema.field(place).type))

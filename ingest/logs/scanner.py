@@ -10,8 +10,8 @@ import pyarrow as pa
 
 from ingest.compiled import compile_kernel, jitable
 
-MOST_ROWS = 2**17
-MOST_CELLS = 2**22
+MOST_ROWS = 130_000  # not a power of two, or the columns would fight over the same lines of the cache
+MOST_CELLS = 4_000_000
 MOST_ENTRIES = 2**18
 ODD = -1
 _SLOT_BITS = 19

@@ -1,7 +1,7 @@
 """Reads dates and times as they are written. Day and month are never guessed."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 from functools import lru_cache
@@ -224,10 +224,10 @@ def _from_number(number: Decimal) -> Moment:
     raise ValueError(_UNREADABLE)
 
 
-def date_orders_in(texts: Iterable[str]) -> set[str]:
+def date_orders_in(texts: pa.Array) -> set[str]:
     """The orders that a file's dates prove, by a first or second number above 12."""
     orders = set()
-    for text in texts:
+    for text in pc.split_pattern(texts, ":", max_splits=1).values.unique().to_pylist():  # the clock only adds variety
         if found := _YEAR_LAST.match(_WEEKDAY.sub("", text.strip())):
             first, second = int(found[1]), int(found[2])
             if 12 < max(first, second) <= 31 and 0 < min(first, second) <= 12:
