@@ -30,11 +30,11 @@ def coverage(casino: Casino) -> Coverage:
     return Coverage(first_day, max((row["last_day"] for row in found), default=None), names)
 
 
-def with_period(held: Coverage, scope: Scope) -> Scope:
+def with_period(held: Coverage, scope: Scope, until: date | None = None) -> Scope:
     """A scope with no dates gets the latest days that have data for its table or dealer."""
     if scope.first_day or scope.last_day or not held.first_day or not held.last_day:
         return scope
-    last_day = min(names.get(getattr(scope, kind), held.last_day) for kind, names in held.names.items())
+    last_day = min(names.get(getattr(scope, kind), until or held.last_day) for kind, names in held.names.items())
     return replace(scope, first_day=days_back(held, last_day, USUAL_DAYS), last_day=last_day)
 
 

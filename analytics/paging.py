@@ -26,8 +26,8 @@ class Paging:
         return f"ORDER BY {sortable[self.sort]} {'DESC' if self.descending else 'ASC'} NULLS LAST, {ties}"
 
     def sql(self, sortable: Mapping[str, str], ties: str) -> str:
-        stretch = "" if self.limit is None else f" LIMIT {self.limit:d} OFFSET {self.offset:d}"
-        return self.order(sortable, ties) + stretch
+        limit = "" if self.limit is None else f" LIMIT {self.limit:d}"
+        return self.order(sortable, ties) + limit + (f" OFFSET {self.offset:d}" if self.offset else "")
 
     def of(self, rows: Iterable[Row]) -> list[Row]:
         """The same for rows in memory. Empty values go last, and ties keep their order."""

@@ -3,14 +3,17 @@
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
+from datetime import date
 from typing import Any, TypeVar
 
 from flask import current_app, g, request
 
 from analytics.coverage import Coverage, coverage, with_period
+from analytics.paging import Paging
 from analytics.scope import Scope
 from dashboards.access import is_api
 from dashboards.settings import served_casino
+from ingest.errors import PitwatchError
 
 T = TypeVar("T")
 NAMES = ("shift", "pit", "table", "dealer", "player")
@@ -63,9 +66,31 @@ def asked_scope(**fixed: str | None) -> Scope:
     return Scope.of(given.get("from"), given.get("to"), **({name: given.get(name) for name in NAMES} | fixed))
 
 
-def scope(whole_in_api: bool = False, **fixed: str | None) -> Scope:
-    """The filters, with the default period. A list that mirrors a command has none under /api/: `whole_in_api`."""
+def scope(whole_in_api: bool = False, whole: bool = False, until: date | None = None, **fixed: str | None) -> Scope:
+    """The filters, with the default period, which ends no later than `until`. The page's links carry what is `fixed`.
+
+    A list that mirrors a command has no default period under /api/ (`whole_in_api`), and a `whole` one never has.
+    """
     asked = asked_scope(**fixed)
-    g.scope = asked if whole_in_api and is_api() else with_period(held(), asked)
+    g.scope = asked if whole or (whole_in_api and is_api()) else with_period(held(), asked, until)
+    g.fixed = fixed
     found: Scope = g.scope
     return found
+
+
+def asked_name(key: str) -> str | None:
+    return request.args.get(key) or None
+
+
+def asked_number(key: str, most: int = 10**15) -> int | None:
+    text = asked_name(key)
+    if text and not (text.isascii() and text.isdecimal() and len(text) < 17 and int(text) <= most):
+        raise PitwatchError(f"{key} should be a whole number up to {most:,}, not {text!r}")
+    return int(text) if text else None
+
+
+def asked_paging(sort: str = "", usual: int | None = None, most: int = 10**15) -> Paging:
+    """For JSON: sort (with a minus for descending), limit and offset."""
+    sort, limit = asked_name("sort") or sort, asked_number("limit", most)
+    offset = asked_number("offset") or 0
+    return Paging(sort.removeprefix("-") or None, sort.startswith("-"), usual if limit is None else limit, offset)

@@ -4,7 +4,7 @@ import re
 from typing import Any
 from urllib.parse import quote, urlencode
 
-from flask import request
+from flask import g, request
 from werkzeug.routing import PathConverter
 
 from dashboards.kit.current import FILTERS
@@ -33,22 +33,39 @@ def _address(path: str, given: dict[str, Any], changes: dict[str, Any]) -> str:
         changes |= {"from": day, "to": day}
     spelled = {"first_day": "from", "last_day": "to"}
     given |= {spelled.get(key, key): value for key, value in changes.items()}
-    query = urlencode({key: value for key, value in given.items() if value not in (None, "")})
+    query = urlencode({key: value for key, value in given.items() if value not in (None, "")}, doseq=True)
     return request.script_root + path + (f"?{query}" if query else "")
+
+
+def _asked() -> dict[str, Any]:
+    given = request.args
+    return {name: given[name] for name in FILTERS if name in given}
+
+
+def _carried() -> dict[str, Any]:
+    """From one table's or person's page, a link keeps to them, and to the period that was shown for them."""
+    if not any((fixed := g.get("fixed", {})).values()):
+        return _asked()
+    return _asked() | {"from": g.scope.first_day, "to": g.scope.last_day} | dict(fixed)
 
 
 def link(path: str, **changes: Any) -> str:
     """Another page, with this one's filters. None drops a filter; `day` sets both `first_day` and `last_day`."""
-    return _address(path, {name: request.args.get(name) for name in FILTERS}, changes)
+    return _address(path, _carried(), changes)
+
+
+def nav_link(path: str) -> str:
+    """With only the filters that the user chose."""
+    return _address(path, _asked(), {})
 
 
 def link_to(kind: str, name: object, **changes: Any) -> str:
     """The page of one round, shoe, table, dealer, player, alert or import."""
     if kind in ("table", "dealer", "player"):
         changes = {"table": None, "dealer": None, "player": None} | changes
-    return link(f"/{kind}s/{_segment(name)}", **changes)
+    return _address(f"/{kind}s/{_segment(name)}", _asked(), changes)
 
 
 def here(**changes: Any) -> str:
     """This page, with all that its address says but for the changes."""
-    return _address(quote(request.path), dict(request.args.items()), changes)
+    return _address(quote(request.path), request.args.to_dict(flat=False), changes)

@@ -10,13 +10,13 @@ from analytics.paging import Paging, Row
 from dashboards.kit.links import here, link_to
 from ingest.errors import PitwatchError
 
-NUMERIC = ("money", "signed", "number", "decimal", "percent", "percent2")
+NUMERIC = ("money", "signed", "number", "tenths", "decimal", "percent0", "percent", "percent2")
 MAX_PAGE = 10**9
 
 
 @dataclass(frozen=True)
 class Column:
-    """`kind` is one of NUMERIC, or text, prose, code, day, time, badge, cards, table, dealer or player."""
+    """`kind` says how a value is shown: see the `cell` macro. A table, dealer or player links to its page."""
 
     key: str
     label: str
@@ -101,7 +101,7 @@ class ListView:
 
     def sort_link(self, column: Column) -> str:
         now = self.direction(column)
-        descending = now == "ascending" if now else column.numeric or column.kind in ("day", "time")
+        descending = now == "ascending" if now else column.numeric or column.kind in ("day", "time", "badge", "verdict")
         return here(**{self._key("sort"): "-" * descending + column.key, self._key("page"): None})
 
     def page_link(self, page: int) -> str:

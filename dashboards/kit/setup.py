@@ -7,6 +7,7 @@ from markupsafe import Markup
 
 from analytics.exports import to_json, visible
 from dashboards.kit import assets, current, filter_bar, links, words
+from ingest.rules.catalogue import CODES
 
 
 def _printed(value: Any) -> Any:
@@ -27,8 +28,9 @@ def register(app: Flask) -> None:
     templates.finalize = _printed
     templates.filters.update({word.__name__: word for word in words.FILTERS}, json=to_json)
     helpers = (
-        *(links.link, links.link_to, links.here, assets.asset),
+        *(links.link, links.nav_link, links.link_to, links.here, assets.asset),
         *(current.held, current.revision),
         *(filter_bar.shown_scope, filter_bar.spans, filter_bar.choices),
     )
     templates.globals.update({helper.__name__: helper for helper in helpers}, casino=current.casino)
+    templates.globals["titles"] = {name: code.title for name, code in CODES.items()}

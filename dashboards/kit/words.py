@@ -43,6 +43,14 @@ def moment(value: datetime | None) -> str:
     return NOTHING if value is None else f"{value:%Y-%m-%d %H:%M:%S}"
 
 
+def span(seconds: float) -> str:
+    """Roughly how long."""
+    for unit, size in (("day", 86_400), ("hour", 3600), ("minute", 60)):
+        if seconds >= (size if unit == "minute" else 2 * size):
+            return counted(round(seconds / size), unit)
+    return counted(max(0, round(seconds)), "second")
+
+
 def period(first_day: date | None, last_day: date | None) -> str:
     if first_day and last_day:
         return day(last_day) if first_day == last_day else f"{day(first_day)} to {day(last_day)}"
@@ -54,4 +62,4 @@ def sentence(text: Any) -> str:
     return str(text)[:1].upper() + str(text)[1:]
 
 
-FILTERS = (money, signed, number, percent, counted, day, moment, period, sentence)
+FILTERS = (money, signed, number, percent, counted, day, moment, span, period, sentence)

@@ -35,7 +35,9 @@
     event.preventDefault();
     // Dates that nobody chose stay out of the address, so that the page goes on following the latest data.
     const dates = [...form.querySelectorAll("input[type=date]")];
-    const unchosen = dates.every((date) => date.value === date.dataset.default) ? dates.map((date) => date.name) : [];
+    const period = (date) => date.name.replace(/(from|to)$/, "");
+    const chosen = dates.filter((date) => date.value !== date.dataset.default).map(period);
+    const unchosen = dates.filter((date) => !chosen.includes(period(date))).map((date) => date.name);
     const given = [...new FormData(form)].filter(([name, value]) => value && !unchosen.includes(name));
     location.assign(location.pathname + (given.length ? `?${new URLSearchParams(given)}` : ""));
   });

@@ -1,0 +1,1 @@
+"""Questions about single rounds and shoes, and lists of them."""

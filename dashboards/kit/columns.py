@@ -1,0 +1,103 @@
+"""Lists and charts that several pages show."""
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+
+from analytics.findings import ANY, FindingFilter, findings, untimed
+from analytics.paging import Paging, Row
+from analytics.rounds.lists import COLUMNS
+from analytics.scope import Scope
+from dashboards.kit import charts, words
+from dashboards.kit.current import cached, casino
+from dashboards.kit.links import link, link_to
+from dashboards.kit.listing import Column, ListView
+from ingest.rules.catalogue import CODES, SEVERITIES
+
+SHADES = {"low": charts.GREY, "medium": charts.GOLD, "high": charts.ORANGE}
+
+
+def down_to(path: str, **more: str) -> Callable[[Row], str]:
+    """From a row of figures to the page that lists what is behind them."""
+    return lambda row: link(
+        path, **{key: row[key] for key in ("day", "table", "dealer", "player") if key in row}, **more
+    )
+
+
+PLAY = (
+    Column("hands", "Hands", "number", down_to("/rounds")),
+    Column("bet", "Bet", "money", down_to("/rounds"), minor=True),
+    Column("win", "House win", "signed", down_to("/rounds"), hint="On the hands, as they were really paid"),
+)
+MISPAYS = (
+    Column("overpaid", "Overpaid", "money", down_to("/findings", code="overpaid")),
+    Column("underpaid", "Underpaid", "money", down_to("/findings", code="underpaid")),
+)
+
+
+def _when(row: Row) -> str:
+    """A log with no time of day must not seem to have one."""
+    timed = row["timed"] if "timed" in row else (row["table"], row["time"]) not in cached(untimed)
+    return words.moment(row["time"]) if timed else row["time"].date().isoformat()
+
+
+def finding_list(
+    scope: Scope, which: FindingFilter = ANY, without: Collection[str] = (), name: str = "", size: int = 50
+) -> ListView:
+    columns = [
+        Column("time", "Time", "time", text=_when),
+        Column("severity", "Severity", "badge"),
+        Column("code", "Finding", "label", text=lambda row: CODES[row["code"]].title),
+        Column("table", "Table", "table"),
+        Column("round", "Round", minor=True),
+        Column("dealer", "Dealer", "dealer"),
+        Column("player", "Player", "player", minor=True),
+        Column("amount", "Amount", "money"),
+        Column("message", "What happened", "prose", sortable=False),
+    ]
+    return ListView(
+        lambda paging: findings(casino(), scope, which, paging),
+        [column for column in columns if column.key not in without],
+        sort="-time",
+        link=lambda row: link_to("round", row["round_id"], finding=row["id"]),
+        name=name,
+        size=size,
+    )
+
+
+def round_list(source: Sequence[Row] | Callable[[Paging], Iterable[Row]], sort: str = "", name: str = "") -> ListView:
+    columns = [
+        Column("time", "Time", "time", text=_when),
+        Column("table", "Table", "table"),
+        Column("round", "Round", sortable=False),
+        Column("dealer", "Dealer", "dealer"),
+        Column(
+            "shoe",
+            "Shoe",
+            link=lambda row: row["shoe"] and link_to("shoe", row["round_id"]),
+            sortable=False,
+            minor=True,
+        ),
+        Column("dealer_cards", "Dealer's cards", "cards", sortable=False, minor=True),
+        Column("hands", "Hands", "number"),
+        Column("bet", "Bet", "money"),
+        Column("win", "House win", "signed"),
+        Column("findings", "Verdict", "verdict"),
+    ]
+    return ListView(source, columns, sort, lambda row: link_to("round", row["round_id"]), name, COLUMNS)
+
+
+def session_list(rows: Sequence[Row]) -> ListView:
+    """Rows of `hold`, by day and table."""
+    columns = [Column("day", "Day", "day"), Column("table", "Table", "table"), *PLAY, *MISPAYS]
+    return ListView(rows, columns, "-day", down_to("/rounds"), "days", size=10)
+
+
+def findings_by_day(counts: list[Row], **filters: str | None) -> charts.Figure:
+    traces = []
+    for severity in reversed(SEVERITIES):
+        days = {row["day"]: row["findings"] for row in counts if row["severity"] == severity}
+        links = [link("/findings", day=day, severity=severity, **filters) for day in days]
+        traces += [charts.bars(severity.title(), days, days.values(), links, SHADES[severity], ",d")] if days else []
+    few = max((row["findings"] for row in counts), default=0) < 4
+    return charts.figure(
+        *traces, barmode="stack", showlegend=True, yaxis={"tickformat": ",d", "dtick": 1 if few else None}
+    )

@@ -1,0 +1,30 @@
+"""/findings"""
+
+from flask import Blueprint, Response
+
+from analytics.findings import FindingFilter, finding_summary, findings
+from dashboards.kit import answer, cached, casino, page, scope
+from dashboards.kit.columns import finding_list, findings_by_day
+from dashboards.kit.current import asked_name, asked_number, asked_paging
+from ingest.rules.catalogue import SEVERITIES
+
+blueprint = Blueprint("findings", __name__)
+
+
+@page(blueprint, "/findings")
+def index() -> Response:
+    """The same list as `pitwatch findings`, over all days unless from or to is given.
+
+    Takes the filters, and code, severity, wager, import, sort, limit and offset.
+    """
+    which = FindingFilter(*map(asked_name, ("code", "severity", "wager")), asked_number("import"))
+    chosen = scope(whole_in_api=True, whole=which.import_id is not None)
+    summary = cached(finding_summary, chosen, which)
+    return answer(
+        "findings.html",
+        lambda: findings(casino(), chosen, which, asked_paging()),
+        findings=finding_list(chosen, which),
+        summary=summary,
+        by_day=findings_by_day(summary["days"], code=which.code, wager=which.wager),
+        severities=SEVERITIES[::-1],
+    )

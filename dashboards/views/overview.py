@@ -1,0 +1,70 @@
+"""The front page."""
+
+from datetime import date, datetime, timedelta
+from zoneinfo import ZoneInfo
+
+from flask import Blueprint, Response
+
+from analytics.overview import overview
+from analytics.paging import Row
+from dashboards.hold_charts import luck_band
+from dashboards.kit import Column, ListView, answer, cached, casino, charts, link, page, scope, words
+from dashboards.kit.answers import json_response
+from dashboards.kit.current import revision
+
+blueprint = Blueprint("overview", __name__)
+LABELLED_DAYS = 14  # with more, the cells are too narrow to hold their figures
+WIN_COLUMNS = (Column("table", "Table"), Column("day", "Day"), Column("win", "Win"))
+
+
+@page(blueprint, "/", api="/api/overview")
+def index() -> Response:
+    """The period's totals and headline, the top open alerts, win by table and day, and each table's latest data.
+
+    Takes the filters.
+    """
+    chosen = scope()
+    glance = cached(overview, chosen)
+    return answer(
+        "overview.html",
+        glance,
+        wins=ListView(glance["wins"], WIN_COLUMNS, name="wins"),
+        course=luck_band(chosen),
+        heat=_heat(glance["wins"]) if glance["wins"] else None,
+        now=datetime.now(ZoneInfo(casino().file.casino.timezone)).replace(tzinfo=None),
+    )
+
+
+@blueprint.get("/api/revision")
+def latest_revision() -> Response:
+    """{revision}: a number that goes up with every import, decision or other change to the record."""
+    return json_response({"revision": revision()})
+
+
+def _heat(wins: list[Row]) -> charts.Figure:
+    cells = {(row["table"], row["day"]): row["win"] for row in wins}
+    tables, days = (sorted(set(keys)) for keys in zip(*cells, strict=True))
+    grid = [[cells.get((table, day)) for day in days] for table in tables]
+    # There may be thousands of cells, so each table's address is built once.
+    rounds = [link("/rounds", table=table, first_day=None, last_day=None) for table in tables]
+    links = [[f"{address}&from={day}&to={day}" for day in days] for address in rounds]
+    labelled = len(days) <= LABELLED_DAYS
+    trace = charts.heatmap("House win", _named(days), tables, grid, links)
+    if labelled:
+        text = [["" if win is None else words.number(win, plus=True) for win in row] for row in grid]
+        trace |= {"text": text, "texttemplate": "%{text}", "textfont": {"color": charts.INK, "size": 12}}
+    else:
+        trace |= {"showscale": True, "colorbar": {"thickness": 8, "outlinewidth": 0, "tickformat": "+~s"}}
+        trace |= {"xgap": 1 if len(days) < 100 else 0, "ygap": 1}
+    row_height = 40 if len(tables) <= 10 else 22 if len(tables) <= 30 else 16
+    return charts.figure(
+        trace,
+        height=40 + row_height * len(tables),
+        xaxis={"side": "top", "tickangle": 0, "nticks": 8},
+        yaxis={"autorange": "reversed", "showgrid": False, "dtick": 1},
+    )
+
+
+def _named(days: list[date]) -> list[str]:
+    within_a_year = days[-1] - days[0] < timedelta(365)
+    return [f"{day.day} {day:%b}" if within_a_year else words.day(day) for day in days]
