@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from importlib import import_module
 from pathlib import Path
 from typing import Self
 
@@ -11,6 +10,7 @@ from ingest.casino_file import CasinoFile
 from ingest.errors import PitwatchError
 from ingest.logs.amounts import Currency
 from ingest.logs.dialect import Options
+from ingest.logs.events.reader import opening_time
 from ingest.logs.rows import Row
 from ingest.logs.sources import Source
 from ingest.pipeline import Delivery, UnreadableError, currency_of, import_file, record_failure
@@ -64,6 +64,7 @@ class Casino:
         if correct:
             _needs_reason(reason, "a correction")
         warning = self.adopt(config, who) if config else None
+        sources = sorted(sources, key=opening_time)  # an event log may carry on from the one before
         receipts = [self.take(Delivery(each, options or Options(), correct), who, reason, progress) for each in sources]
         if warning and receipts:
             receipts[0].notes.insert(0, warning)
@@ -136,9 +137,11 @@ class Casino:
             yield change
             if change.touched:
                 progress("Refreshing hold and alerts", 0, 0)
-                for name in ("analytics.hold.rollups", "analytics.alerts.refresh"):
-                    with suppress(ImportError):
-                        import_module(name).refresh(self, change)
+                from analytics.alerts import refresh as alerts  # slow to import, and most commands only read
+                from analytics.hold import rollups
+
+                rollups.refresh(self, change)
+                alerts.refresh(self, change)
         self.changed.set()
 
 

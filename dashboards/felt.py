@@ -7,7 +7,7 @@ from analytics.paging import Row
 OVERLAP = 0.34  # of a card's width, left showing by the next one
 NARROWEST_HAND, HAND_GAP = 1.75, 0.22
 CHIPS = (5000, 1000, 500, 100, 25, 5, 1)
-TALLEST_STACK = 6
+TALLEST_STACK = 5
 
 _CORNERS = [(x, y) for x in (38, 62) for y in (36, 104)]
 _SIXES = [*_CORNERS, (38, 70), (62, 70)]

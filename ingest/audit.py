@@ -12,6 +12,8 @@ from ingest.casino_file import CasinoFile
 from ingest.detect.hint import RuleHint
 from ingest.logs.amounts import Currency
 from ingest.logs.dialect import Options
+from ingest.logs.events.carry import Memory
+from ingest.logs.events.reader import opening_time
 from ingest.logs.reading import LogReader
 from ingest.logs.rows import NO_DATE, Row, numbers
 from ingest.logs.sources import Source
@@ -58,9 +60,10 @@ def audit(
 ) -> AuditReport:
     """The files are pooled, so a round divided between two is judged whole. `observe` sees each batch of rounds."""
     report, spool, currency = AuditReport(), Spool(Clock(casino.casino)), Currency(casino.casino.currency)
+    sources, memory = sorted(sources, key=opening_time), Memory()
     for number, source in enumerate(sources):
         reader = LogReader(source, casino, options, currency, storing=False)
-        spool.fill(reader.rows(number, progress))
+        spool.fill(memory.watching(reader.rows(number, progress, memory.earlier)))
         report.ignored_columns += [name for name in reader.tally.ignored_columns if name not in report.ignored_columns]
         report.notes += reader.tally.notes
 
@@ -70,7 +73,8 @@ def audit(
         rejections += window.rejections
         judged = judge_rounds(window.rounds, casino)
         if (flawed := judged.unsound | judged.incomplete).any():
-            rejections += judged.rejections(flawed)
+            rejections += judged.rejections(flawed & ~judged.pending)
+            unchecked.add_pending(judged)
             judged = judge_rounds(window.rounds.where(~flawed), casino)
         in_shoes, earlier = _follow_shoes(judged, earlier)
         found = findings_of(judged) + in_shoes

@@ -13,6 +13,18 @@ _OFFERED = {
     "record": ("imports", "receipt", "withdraw", "reaudit", "verify", "backup"),
     "detect": ("detect_rules",),
     "odds": ("edge",),
+    "hold": (
+        "hold",
+        "explain_hold",
+        "hold_to_date",
+        "cumulative_win",
+        "reconciliation",
+        "openers",
+        "dealers",
+        "players",
+        "what_if",
+    ),
+    "alerts": ("alerts", "alert", "update_alert"),
     "reports": ("report", "reports", "fetch_report", "sign_report"),
 }
 __all__ = ["PitwatchError", "__version__"]

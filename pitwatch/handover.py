@@ -19,6 +19,7 @@ from multiprocessing.connection import Client, Connection, Listener, answer_chal
 from pathlib import Path
 from typing import Any, TypeVar
 
+from analytics.alerts.webhook import deliver
 from analytics.casino import Casino
 from ingest.errors import PitwatchError
 from ingest.warehouse.formats import BusyError
@@ -49,16 +50,9 @@ def ask(db: Path | str, question: Callable[..., T], *arguments: Any, create: boo
             with casino:
                 answer = question(casino, *arguments, **keywords)
                 if casino.changed.is_set():
-                    announce(casino)
+                    deliver(casino)
                 return answer
     raise AssertionError("unreachable")
-
-
-def announce(casino: Casino) -> None:
-    with suppress(ImportError):
-        from analytics.alerts.webhook import deliver
-
-        deliver(casino)
 
 
 def open_for_service(db: Path) -> Casino:

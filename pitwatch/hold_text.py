@@ -19,7 +19,8 @@ from pitwatch.terminal import print_table, say
 # The columns of each view, after its keys.
 _BRIEF = {
     "bridge": "drop ledger_win hold hands bet win theoretical player_mistakes dealer_errors luck z",
-    "to-date": "day_hold month_drop month_win month_hold year_drop year_win year_hold base_hold month_change year_change",
+    "to-date": "day_hold month_drop month_win month_hold year_drop year_win year_hold base_hold "
+    "month_change year_change",
     "cumulative": "win expected low high",
     "reconciliation": "status hands win ledger_win difference",
     "openers": "status opener previous_closer difference previous_day previous_shift",

@@ -5,15 +5,17 @@ import threading
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
+from analytics.alerts.webhook import deliver
 from analytics.casino import Casino
 from analytics.exports import visible
 from analytics.inbox import LOOK_EVERY, Inbox
 from ingest.casino_file import CasinoFile, read_casino_file
 from ingest.errors import PitwatchError
 from ingest.logs.dialect import Options
-from pitwatch.handover import announce, answering, open_for_service, whoami
+from pitwatch.handover import answering, open_for_service, whoami
 
 ANNOUNCE_EVERY = 1.0
 
@@ -29,7 +31,7 @@ def running(
         if config and (warning := casino.adopt(config, whoami())):
             _log(warning)
         stop = threading.Event()
-        chores: list[tuple[Callable[[], None], float]] = [(lambda: announce(casino), ANNOUNCE_EVERY)]
+        chores: list[tuple[Callable[[], object], float]] = [(partial(deliver, casino), ANNOUNCE_EVERY)]
         if inbox:
             chores.append((Inbox(casino, inbox, options or Options(), _log, stop).look, LOOK_EVERY))
         threads = [threading.Thread(target=_repeat, args=(*chore, stop), daemon=True) for chore in chores]
@@ -47,7 +49,7 @@ def _log(message: str) -> None:
     print(visible(message), file=sys.stderr, flush=True)
 
 
-def _repeat(chore: Callable[[], None], every: float, stop: threading.Event) -> None:
+def _repeat(chore: Callable[[], object], every: float, stop: threading.Event) -> None:
     while not stop.is_set():
         try:
             chore()

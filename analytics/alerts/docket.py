@@ -13,6 +13,7 @@ from ingest.warehouse.store import Change
 CLOSED = ("confirmed", "dismissed")
 GONE = "The evidence no longer stands: records were added, corrected, withdrawn or judged again, or a setting changed."
 ABSORBED = "A wrong-rules alert now explains these findings."
+_rank = SEVERITIES.index
 _AS_GIVEN = (
     *("id", "kind", "test", "subject", "table", "dealer", "player", "seat"),
     *("first_day", "last_day", "amount", "title", "message", "chance"),
@@ -35,9 +36,8 @@ def file_review(watch: Watch, change: Change, review: Review) -> dict[str, str]:
             history.append(entry)
             if new["stands"] and entry["status"] not in CLOSED:
                 news[name] = entry["action"]
-        elif old and SEVERITIES.index(new["severity"]) > SEVERITIES.index(old["severity"]):
-            if old["status"] not in CLOSED:
-                news[name] = "escalated"
+        elif old and old["status"] not in CLOSED and _rank(new["severity"]) > _rank(old["severity"]):
+            news[name] = "escalated"
     if replaced := [row["id"] for row in written if row["id"] in before]:
         with watch.store.lent(replaced=pa.table({"id": replaced})):
             watch.store.execute("DELETE FROM alert_records WHERE id IN (FROM replaced)")
@@ -61,7 +61,7 @@ def _record(watch: Watch, signal: Signal) -> Row | None:
         "rounds_total": max(signal.rounds_total, len(signal.rounds)),
     }
     return {name: getattr(signal, name) for name in _AS_GIVEN} | {
-        "severity": max(usual, signal.severity, key=SEVERITIES.index),
+        "severity": max(usual, signal.severity, key=_rank),
         "tables": tables,
         "pits": sorted({posted.pit for table in tables for posted in watch.file.postings(table) if posted.pit}),
         "shifts": sorted(signal.shifts),
@@ -78,7 +78,8 @@ def _on_record(watch: Watch, review: Review, ids: list[str]) -> dict[str, Row]:
     with watch.store.lent(**{name: pa.table({name: pa.array(texts, pa.string())}) for name, texts in lists.items()}):
         found = watch.store.rows(
             """FROM now_alerts WHERE id IN (
-                    SELECT id FROM alert_records WHERE test = ? AND (id IN (FROM ids) OR stands AND subject IN (FROM subjects)))""",
+                    SELECT id FROM alert_records WHERE test = ? AND (id IN (FROM ids) OR stands
+                        AND subject IN (FROM subjects)))""",
             [review.test],
         )
     return {row["id"]: row for row in found}

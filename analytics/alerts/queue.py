@@ -6,6 +6,7 @@ from datetime import datetime
 from decimal import Decimal
 from typing import TYPE_CHECKING, Any
 
+from analytics.hold.listing import Listing
 from analytics.paging import EVERYTHING, Paging
 from analytics.scope import Scope
 from ingest.alert_settings import KINDS
@@ -78,16 +79,26 @@ def list_alerts(
     assignee: str | None = None,
     limit: int | None = None,
     paging: Paging | None = None,
-) -> list[Row]:
+) -> Listing:
     """Worst first: by severity, then kind, then money. An alert is in a period if its days overlap it."""
     where, parameters = _where(scope, status, kind=kind, severity=severity, assignee=assignee)
-    return listed(casino, where, parameters, paging or Paging(limit=limit))
+    with casino.store.transaction():
+        total = casino.store.value(f"SELECT count(*) FROM now_alerts WHERE {where}", parameters)
+        return Listing(listed(casino, where, parameters, paging or Paging(limit=limit)), COLUMNS, total)
 
 
-def count_alerts(casino: "Casino", scope: Scope = FLOOR, status: str = "queue", **wanted: str | None) -> Row:
-    where, parameters = _where(scope, status, **wanted)
-    counts = ", ".join(f"count(*) FILTER (severity = '{name}') AS {name}" for name in reversed(SEVERITIES))
-    return casino.store.rows(f"SELECT count(*) AS total, {counts} FROM now_alerts WHERE {where}", parameters)[0]
+def count_alerts(
+    casino: "Casino", scope: Scope = FLOOR, status: str = "queue", kind: str | None = None, assignee: str | None = None
+) -> Row:
+    """`total` and each severity; and the money `recovered`, whatever the status."""
+    where, parameters = _where(scope, "all", kind=kind, assignee=assignee)
+    chosen, _ = _where(FLOOR, status)
+    counts = ", ".join(f"count(*) FILTER ({chosen} AND severity = '{name}') AS {name}" for name in SEVERITIES)
+    return casino.store.rows(
+        f"""SELECT count(*) FILTER ({chosen}) AS total, {counts}, money(coalesce(sum(recovered), 0)) AS recovered
+            FROM now_alerts WHERE {where}""",
+        parameters,
+    )[0]
 
 
 def find_alert(casino: "Casino", alert_id: str) -> Row:
@@ -127,7 +138,8 @@ def alert_decisions(casino: "Casino", scope: Scope = FLOOR) -> list[Row]:
     """What people did to the scope's alerts, oldest first."""
     where, parameters = _where(scope, "all")
     return casino.store.rows(
-        f"{_HISTORY} WHERE action = 'decided' AND alert_id IN (SELECT id FROM alert_records WHERE {where}) ORDER BY change",
+        f"""{_HISTORY} WHERE action = 'decided' AND alert_id IN (SELECT id FROM alert_records WHERE {where})
+            ORDER BY change""",
         parameters,
     )
 

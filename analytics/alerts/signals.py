@@ -68,6 +68,12 @@ class Watch:
     def subjects(self) -> set[str]:
         return {subject_of(table, day) for table, day in self.touched}
 
+    def on_record(self, test: str, since: date, tables: Sequence[str] | None = None) -> set[str]:
+        """The subjects of a test's alerts from a day on, at these tables or at all."""
+        sql = """SELECT subject FROM alert_records
+                 WHERE test = ? AND first_day >= ? AND coalesce(list_contains(?::TEXT[], "table"), true)"""
+        return {subject for (subject,) in self.store.execute(sql, [test, since, tables]).fetchall()}
+
     def standing(self, test: str) -> set[str]:
         """The subjects of alerts that the change may have taken evidence from."""
         sql = "SELECT subject FROM alert_records WHERE test = ? AND stands AND last_day >= ?::DATE - 1"

@@ -23,6 +23,7 @@ from ingest.warehouse.store import Change, now
 if TYPE_CHECKING:
     from analytics.casino import Casino
 
+COLUMNS = ("delivery", "status", "queued_at", "attempts", "due_at", "delivered_at", "error")
 QUICK_RETRIES = (0.2, 0.6)  # seconds; after these a delivery waits for a later call
 LONGEST_WAIT = 3600
 LONGEST_TURN = 10  # seconds after which a call starts no more deliveries

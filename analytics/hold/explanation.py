@@ -94,8 +94,9 @@ def _of_hold(total: Row, matched: Row) -> Row:
         f"On this much play, luck alone leaves hold between {percent(expected - swing)} and "
         f"{percent(expected + swing)}, 19 times in 20.",
     ]
+    causes = _causes(parts, held - expected, matched["z"])
     return {
-        "headline": f"{opening}, against {percent(expected)} expected: {_causes(parts, held - expected, matched['z'])}.",
+        "headline": f"{opening}, against {percent(expected)} expected: {causes}.",
         "reasons": reasons,
         "parts": parts,
         "expected_hold": expected,
@@ -193,7 +194,8 @@ def _missing_from_ledger(casino: "Casino", scope: Scope, total: Row) -> list[str
         return notes or ["Hold needs the drop, and there is no table ledger for this play. Import one to see hold."]
     where, parameters = scope.where()
     [(hands_only, ledger_only)] = casino.store.execute(
-        f"""SELECT count(*) FILTER (ledger_win IS NULL), count(*) FILTER (win IS NULL AND (ledger_win, "drop") <> (0, 0))
+        f"""SELECT count(*) FILTER (ledger_win IS NULL),
+                   count(*) FILTER (win IS NULL AND (ledger_win, "drop") <> (0, 0))
             FROM tray_rollups WHERE {where}""",
         parameters,
     ).fetchall()

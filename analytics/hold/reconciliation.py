@@ -33,23 +33,27 @@ def _trays(scope: Scope) -> tuple[str, dict[str, Any]]:
 def _openers(scope: Scope) -> tuple[str, dict[str, Any]]:
     """The closer before may lie outside the scope. Play between the two, with no ledger, explains a difference."""
     where, parameters = ledger_where(scope)
-    wider, _ = ledger_where(replace(scope, first_day=None, shift=None, pit=None))
+    period, _ = ledger_where(replace(scope, shift=None, pit=None))
+    earlier = "gaming_day < $first_day" if scope.first_day else "false"
+    last_days = f'SELECT "table", max(gaming_day) AS gaming_day FROM ledger_rollups WHERE {earlier} GROUP BY ALL'
     sql = f"""
-        WITH counts AS (
-            SELECT * FROM ledger_rollups WHERE {wider}
-            UNION ALL BY NAME
-            SELECT gaming_day, "table", position FROM tray_rollups WHERE {wider} AND ledger_win IS NULL
+        WITH paired AS (
+            SELECT *, gaming_day AS day, lag(closer) OVER turn AS previous_closer,
+                   lag(gaming_day) OVER turn AS previous_day, lag(shift) OVER turn AS previous_shift,
+                   lag(position) OVER turn AS previous_position
+            FROM (FROM ledger_rollups WHERE {period}
+                  UNION ALL FROM ledger_rollups SEMI JOIN ({last_days}) USING ("table", gaming_day))
+            WINDOW turn AS (PARTITION BY "table" ORDER BY gaming_day, position)
         ),
-        paired AS (
-            SELECT *, lag(closer IGNORE NULLS) OVER turn AS previous_closer, lag(closer) OVER turn IS NULL AS after_gap,
-                   lag(CASE WHEN closer IS NOT NULL THEN (gaming_day, shift)::STRUCT(day DATE, shift TEXT) END IGNORE NULLS)
-                       OVER turn AS previous
-            FROM counts WINDOW turn AS (PARTITION BY "table" ORDER BY gaming_day, position)
-        )
-        SELECT *, gaming_day AS day, previous.day AS previous_day, previous.shift AS previous_shift,
-               opener - previous_closer AS difference,
-               CASE WHEN opener = previous_closer THEN 'agrees' WHEN after_gap THEN 'ledger-gap' ELSE 'differs' END AS status
-        FROM paired WHERE {where} AND opener IS NOT NULL AND previous_closer IS NOT NULL"""
+        compared AS (SELECT *, opener - previous_closer AS difference FROM paired WHERE {where})
+        SELECT *, 'agrees' AS status FROM compared WHERE difference = 0
+        UNION ALL
+        SELECT *, CASE WHEN EXISTS (
+            SELECT 1 FROM tray_rollups t WHERE t."table" = c."table" AND t.ledger_win IS NULL
+            AND t.gaming_day BETWEEN c.previous_day AND c.day
+            AND (t.gaming_day > c.previous_day OR t.position > c.previous_position)
+            AND (t.gaming_day < c.day OR t.position < c.position)
+        ) THEN 'ledger-gap' ELSE 'differs' END FROM compared c WHERE difference <> 0"""
     return sql, parameters
 
 

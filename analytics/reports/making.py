@@ -100,8 +100,8 @@ def _facts(casino: Casino, kind: str, scope: Scope, filters: dict[str, str], hea
         Fact(
             "verify",
             "To check it",
-            "Run `pitwatch verify` with this file, or with `--head` and the chain head, which is the record's as of "
-            "the last change to this report's data.",
+            "The command pitwatch verify checks this file, or the chain head given with --head. That head is the "
+            "record's as of the last change to this report's data.",
         ),
     ]
     if model := KINDS[kind].modelled_on:

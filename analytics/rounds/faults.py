@@ -8,7 +8,7 @@ from ingest.rules.house_rules import HouseRules
 from ingest.rules.plain_words import describe
 
 _TOPICS = {
-    "Dealer": ("dealer-overdrew", "dealer-stood-early", "dealer-needless-draw"),
+    "Dealer": ("dealer-overdrew", "dealer-stood-early", "dealer-needless-draw", "tie"),
     "Hole card": ("missed-peek", "deal-order"),
     "Hitting": ("illegal-hit", "charlie"),
     "Doubling": ("illegal-double",),
@@ -22,6 +22,11 @@ _TOPICS = {
     "Bonuses": ("bonus",),
     "Side bets": ("side",),
 }
+_PAYOUTS = {
+    "live": "The higher total wins, and pays even money on its whole stake. 21 after a split is not a blackjack.",
+    "bust": "A hand that busts loses its whole stake, even if the dealer busts too.",
+    "even-money": "Even money pays 1:1, whatever the dealer then turns over.",
+}
 
 
 def hand_of(finding: Row, hands: list[Row]) -> Row:
@@ -34,9 +39,11 @@ def rules_at_issue(finding: Row, hands: list[Row], rules: HouseRules) -> list[Ro
     if finding["code"] in ("overpaid", "underpaid"):
         of_wager = {"main": hand.get("ending"), "tip": hand.get("ending"), "insurance": "insurance"}
         matters = {of_wager.get(finding["wager"], "side")}
+        matters |= {"tie"} if rules.dealer_wins_ties and "live" in matters else set()
     elif finding["code"] == "illegal-hit" and sum(other["seat"] == finding["seat"] for other in hands) > 1:
         matters.add("split")
-    return [rule._asdict() for rule in describe(rules) if matters & set(_TOPICS.get(rule.topic, ()))]
+    posted = [rule._asdict() for rule in describe(rules) if matters & set(_TOPICS.get(rule.topic, ()))]
+    return posted + [{"topic": "Payouts", "words": words} for ending, words in _PAYOUTS.items() if ending in matters]
 
 
 def _steps(places: list[Place], *marks: Mark) -> list[int]:

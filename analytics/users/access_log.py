@@ -19,7 +19,10 @@ MAX_DETAIL = 1_000
 _ENTRIES = """
     FROM (SELECT id, time, who, action, detail, address FROM access_log
           UNION ALL
-          SELECT -1 / id, made_at, who, 'change', concat_ws(': ', kind, reason), NULL FROM changes)
+          SELECT -1 / id, made_at, who, 'change', concat_ws(': ', concat_ws(' ', c.kind, import_id), file, reason), NULL
+          FROM changes c
+          LEFT JOIN (SELECT change, import_id, file FROM import_records
+                     UNION ALL SELECT change, import_id, NULL FROM withdrawals) ON change = id)
     WHERE ($who::TEXT IS NULL OR lower(who) = lower($who)) AND ($action::TEXT IS NULL OR action = $action)
       AND ($first::DATE IS NULL OR time::DATE >= $first) AND ($last::DATE IS NULL OR time::DATE <= $last)
 """

@@ -12,7 +12,7 @@ from dashboards.kit.links import link, link_to
 from dashboards.kit.listing import Column, ListView
 from ingest.rules.catalogue import CODES, SEVERITIES
 
-SHADES = {"low": charts.GREY, "medium": charts.GOLD, "high": charts.ORANGE}
+SHADES = {"low": charts.GREY, "medium": charts.BLUE, "high": charts.ORANGE}
 
 
 def down_to(path: str, **more: str) -> Callable[[Row], str]:

@@ -53,7 +53,10 @@ def span(seconds: float) -> str:
 
 def period(first_day: date | None, last_day: date | None) -> str:
     if first_day and last_day:
-        return day(last_day) if first_day == last_day else f"{day(first_day)} to {day(last_day)}"
+        if first_day == last_day:
+            return day(last_day)
+        shared = 0 if first_day.year != last_day.year else 1 if first_day.month != last_day.month else 2
+        return f"{day(first_day).rsplit(' ', shared)[0]} to {day(last_day)}"
     return f"From {day(first_day)}" if first_day else f"Up to {day(last_day)}" if last_day else "All days"
 
 

@@ -5,6 +5,7 @@
   const AXIS = {
     automargin: true,
     fixedrange: true,
+    ticks: "",
     gridcolor: "var(--line)",
     linecolor: "var(--line)",
     zerolinecolor: "var(--line-strong)",

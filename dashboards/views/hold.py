@@ -145,7 +145,7 @@ def openers_api() -> Response:
 
 @page(blueprint, "/hold/to-date")
 def to_date() -> Response:
-    """Hold for the day, month and year as at `to`, `by` table, shift, pit or rules, against `base_from` to `base_to`."""
+    """The day, month and year as at `to`, `by` table, shift, pit or rules, against `base_from` to `base_to`."""
     chosen, keys = scope(whole_in_api=True), _keys("table", PLACES)
     base = periods.base_from(request.args.get("base_from"), request.args.get("base_to"))
     total = next(iter(cached(periods.to_date, chosen, (), base)), {})
@@ -161,8 +161,7 @@ def to_date() -> Response:
 
     def change(span: str) -> Column:
         key, hint = f"{span}_change", "Hold less the base period's, in points"
-        text = lambda row: words.number(row[key] and 100 * row[key], 1, plus=True)  # noqa: E731
-        return Column(key, "Against base", "decimal", text=text, hint=hint)
+        return Column(key, "Against base", "decimal", text=lambda row: _points(row[key]), hint=hint)
 
     columns = [figure(f"{span}_win_over_bet", "percent2") for span in periods.SPANS]
     if with_ledger:
@@ -175,6 +174,10 @@ def to_date() -> Response:
     rows = ListView(question, [*map(_key_column, keys), *columns])
     shown = {"total": total, "with_ledger": with_ledger, "address": address, "keys": keys, "all_keys": PLACES}
     return answer("hold/to_date.html", question, rows=rows, **shown)
+
+
+def _points(fraction: float | None) -> str:
+    return words.number(fraction and 100 * fraction, 1, plus=True)
 
 
 def _only_exceptions() -> bool:

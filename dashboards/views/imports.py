@@ -28,7 +28,7 @@ _IMPORTS = (
     Column("import_id", "Import", text=lambda row: f"#{row['import_id']}"),
     Column("file", "File"),
     Column("status", "Status", "badge"),
-    Column("kind", "Kind", minor=True),
+    Column("kind", "Kind", text=lambda row: (row["kind"] or "").replace(" ", "\N{NO-BREAK SPACE}"), minor=True),
     Column("last_day", "Gaming days", "day", text=lambda row: _days(row) or words.NOTHING, minor=True),
     Column("rounds", "Stored", "number", text=lambda row: words.number(row["rounds"] or row["ledger_rows"]),
            hint="New rounds, or a ledger's rows"),

@@ -27,7 +27,7 @@ from ingest.rules.engine import judge
 from ingest.rules.rulebook import paytable_numbers
 
 NOT_SETTLED = "the log ends before the round is settled"
-LOST_CARD = "the dealer's hand is short, and a line that could not be read may hold its next card"
+LOST_CARD = "a card is missing, and may be on a line that could not be read"
 
 _RANK_OF, _SUIT_OF = np.zeros((2, 256), np.uint8)
 _RANK_OF[list(RANKS.encode())] = range(len(RANKS))
@@ -53,8 +53,9 @@ class Judged:
     @property
     def unsound(self) -> Any:
         unsound = (self.verdicts.rounds.flaw != Flaw.SOUND) & ~self.incomplete
-        if self.order:  # the dealer's missing card may be on the line that could not be read
-            unsound |= self.order.lost_a_line & (self.verdicts.rounds.faults & Fault.STOOD_EARLY != 0)
+        if self.order:  # a missing card may be on the line that could not be read
+            short = (self.verdicts.rounds.faults & Fault.STOOD_EARLY != 0) | self.order.misdealt
+            unsound |= self.order.lost_a_line & short & self.batch.rounds.judged
         return unsound
 
     @cached_property

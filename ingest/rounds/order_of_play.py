@@ -46,6 +46,10 @@ class OrderOfPlay:
         return self._spread(self.events.round[self.events.where(Kind.LOST)])
 
     @cached_property
+    def misdealt(self) -> Any:
+        return self._spread(self.events.round[self.verdicts.breach == Breach.DEAL_ORDER])
+
+    @cached_property
     def shuffle_shown(self) -> Any:
         return self._spread(~numbers(pc.starts_with(self.parts.shoe, ",")))
 

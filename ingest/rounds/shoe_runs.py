@@ -93,12 +93,7 @@ def shoe_findings(dealt: pa.Table) -> list[Finding]:
     order = np.lexsort((line, number, np.where(timed, 0, shoe), instant, table))
     table, shoe, instant, number = table[order], shoe[order], instant[order], number[order]
     decks, cut, burn, continuous = (numbers(dealt[name])[order] for name in ("decks", "cut", "burn", "continuous"))
-    states = (
-        dealt["shoe_state"]
-        if "shoe_state" in dealt.column_names
-        else pa.chunked_array([pa.nulls(len(dealt), "string")])
-    )
-    logged = _Logged.of(states.take(order))
+    logged = _Logged.of(dealt["shoe_state"].take(order))
 
     alone = ((shoe < 0) & (logged.shuffled < 0)) | (continuous != 0)
     step, wait = np.diff(number), np.diff(instant)

@@ -96,7 +96,7 @@ GAPS = {
     Gap.HOLE_CARD: "a wager hung on a dealer's card that the log does not show",
     Gap.BONUS_CARDS: "a bonus hung on a suit or rank that the log does not show",
     Gap.SPLIT_RANKS: "the table splits by rank, and the log does not show which ten-value cards were split",
-    Gap.NO_RESULT: "a wager has no result in the log, so it is left out of win",
+    Gap.NO_RESULT: "a wager has no result in the log",
     Gap.SIDE_CARDS: "a side bet hung on a card, suit or rank that the log does not show",
     Gap.NO_PAYTABLE: "a side bet has no paytable in the casino file",
 }

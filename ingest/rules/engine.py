@@ -25,10 +25,12 @@ from ingest.rules.replay import Dealer, replay_dealer
 from ingest.rules.rulebook import PAYTABLE_WIDTH, Rulebook, Rules, write_rulebook
 from ingest.rules.seats import before_row, first_card, judge_split, span, spot_at, spot_flaw
 from ingest.rules.side_bets import odds_won
-from ingest.rules.wagers import Table, judge_spot, leave_results_where_logged, record_unjudged
+from ingest.rules.wagers import Table, count_results, judge_spot, leave_results_where_logged, record_unjudged
 
 # Below this many hands, plain Python is quick enough that nobody should wait for a compile.
 COMPILE_FROM = 60_000
+
+_NARROW = {"flaw": np.int8, "ending": np.int8, "summed": np.int8, "counted": np.int32, "faults": np.int32}
 
 Columns = TypeVar("Columns", bound=tuple[Any, ...])
 
@@ -69,7 +71,7 @@ def _blank_verdicts(batch: Batch) -> Verdicts:
     def blank(name: str, length: int) -> Any:
         if name.endswith(("_low", "_high")) or name == "owed":
             return np.full(length, NONE)
-        return np.zeros(length, np.int8 if name in ("flaw", "ending", "summed") else np.int64)
+        return np.zeros(length, _NARROW.get(name, np.int64))
 
     return Verdicts(
         RoundVerdicts(*(blank(name, len(batch.rounds.judged)) for name in RoundVerdicts._fields)),
@@ -99,6 +101,8 @@ def judge_rounds(
             table = judge_seats(hands, first, end, dealer, rules, book, of_hands)
             of_rounds.faults[number] = dealer_faults(dealer, table, rules)
             of_rounds.dealer_counted[number] = dealer.counted
+            if count_results(hands, first, end) == end - first:
+                continue
         spot = before_row(first)
         while spot.end < end:
             spot = spot_at(hands, spot.end, end, spot)

@@ -15,7 +15,7 @@ _BLACKJACK_TAKES = {
     "all": "A blackjack found after play takes doubles and splits too.",
     "original": "A blackjack found after play takes only the original bet.",
 }
-_DOUBLE_ON = {"any": "any total", "hard": "any hard total", "9-11": "hard 9, 10 or 11", "10-11": "hard 10 or 11"}
+DOUBLE_ON = {"any": "any total", "hard": "any hard total", "9-11": "hard 9, 10 or 11", "10-11": "hard 10 or 11"}
 _SURRENDER = {
     "none": "Not offered.",
     "late": "Late: half the bet comes back, unless the dealer has blackjack.",
@@ -62,7 +62,7 @@ def summary(rules: HouseRules) -> str:
         "no peek under a ten": rules.hole_card == "peek-ace",
         "original bets only": rules.hole_card != "peek" and rules.dealer_blackjack_takes == "original",
         f"{rules.surrender} surrender": rules.surrender != "none",
-        f"double on {_DOUBLE_ON[rules.double_on]}": rules.double_on != "any",
+        f"double on {DOUBLE_ON[rules.double_on]}": rules.double_on != "any",
         "double on any number of cards": rules.double_any_cards,
         "no double after a split": may_split and not rules.double_after_split,
         {1: "no splitting", 2: "one split"}.get(rules.max_hands, f"split to {rules.max_hands}"): rules.max_hands != 4,
@@ -130,7 +130,7 @@ def _hitting(rules: HouseRules) -> list[str]:
 def _doubling(rules: HouseRules) -> list[str]:
     cards = "any number of cards" if rules.double_any_cards else "the first two cards"
     amount = "up to the full bet" if rules.double_for_less else "the full bet"
-    sentences = [f"On {_DOUBLE_ON[rules.double_on]}, on {cards}, for {amount}."]
+    sentences = [f"On {DOUBLE_ON[rules.double_on]}, on {cards}, for {amount}."]
     if rules.max_hands > 1:
         sentences.append("Allowed after a split." if rules.double_after_split else "Not after a split.")
     return sentences

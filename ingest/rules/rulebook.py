@@ -98,31 +98,30 @@ def write_rulebook(rule_sets: Sequence[HouseRules]) -> Rulebook:
 def _in_numbers(house: HouseRules, first_bonus: int) -> Rules:
     wins, stakes = ratio(house.blackjack_pays)
     double_from, double_to = {"9-11": (9, 11), "10-11": (10, 11)}.get(house.double_on, (0, 21))
-    return Rules(
-        **{key: getattr(house, key) for key in Rules._fields if key in HouseRules.model_fields}
-        | {
-            "blackjack_wins": wins,
-            "blackjack_stakes": stakes,
-            "deals_hole_card": house.hole_card != "none",
-            "peeks_under_ace": house.hole_card in ("peek", "peek-ace"),
-            "peeks_under_ten": house.hole_card == "peek",
-            "takes_original_only": house.dealer_blackjack_takes == "original",
-            "offers_surrender": house.surrender != "none",
-            "surrender_is_early": house.surrender == "early",
-            "double_from": double_from,
-            "double_to": double_to,
-            "double_soft": house.double_on == "any",
-            "offers_insurance": house.insurance != "none",
-            "insures_any_hand": house.insurance == "any",
-            "split_by_rank": house.split_by == "rank",
-            "chip": to_cents(house.chip),
-            "rounds_up": house.rounding == "up",
-            "min_bet": to_cents(house.min_bet) if house.min_bet else 0,
-            "max_bet": to_cents(house.max_bet) if house.max_bet else MAX_CENTS,
-            "first_bonus": first_bonus,
-            "end_bonus": first_bonus + len(house.bonuses),
-        }
-    )
+    as_stated = {key: getattr(house, key) for key in Rules._fields if key in HouseRules.model_fields}
+    derived: dict[str, Any] = {
+        "blackjack_wins": wins,
+        "blackjack_stakes": stakes,
+        "deals_hole_card": house.hole_card != "none",
+        "peeks_under_ace": house.hole_card in ("peek", "peek-ace"),
+        "peeks_under_ten": house.hole_card == "peek",
+        "takes_original_only": house.dealer_blackjack_takes == "original",
+        "offers_surrender": house.surrender != "none",
+        "surrender_is_early": house.surrender == "early",
+        "double_from": double_from,
+        "double_to": double_to,
+        "double_soft": house.double_on == "any",
+        "offers_insurance": house.insurance != "none",
+        "insures_any_hand": house.insurance == "any",
+        "split_by_rank": house.split_by == "rank",
+        "chip": to_cents(house.chip),
+        "rounds_up": house.rounding == "up",
+        "min_bet": to_cents(house.min_bet) if house.min_bet else 0,
+        "max_bet": to_cents(house.max_bet) if house.max_bet else MAX_CENTS,
+        "first_bonus": first_bonus,
+        "end_bonus": first_bonus + len(house.bonuses),
+    }
+    return Rules(**as_stated | derived)
 
 
 def _records(rows: Sequence[tuple[Any, ...]], kind: type) -> Any:

@@ -7,6 +7,7 @@ from ingest.rules.batch import Ending, Fault
 from ingest.rules.cards import ACE, best_total, is_blackjack, name_of, total_in_words, value_of
 from ingest.rules.house_rules import HouseRules, ratio
 from ingest.rules.money import spell, to_cents
+from ingest.rules.plain_words import DOUBLE_ON, limits
 from ingest.rules.settlement import Owed
 
 
@@ -54,7 +55,8 @@ def _paid(net: int) -> str:
 
 def _due(owed: Owed) -> str:
     if owed.low != owed.high:
-        return f"owed between {spell(owed.low)} and {spell(owed.high)}, as the dealer stopped short"
+        best = f"won at most {spell(owed.high)}" if owed.high > 0 else "won nothing"
+        return f"could have {best} and lost {f'at most {spell(-owed.low)}' if owed.low < 0 else 'nothing'}"
     if owed.low > 0:
         return f"owed {spell(owed.low)}"
     return f"should have lost {spell(-owed.low)}" if owed.low else "owed a push"
@@ -63,8 +65,8 @@ def _due(owed: Owed) -> str:
 def _against(dealer: SeenDealer) -> str:
     total = _total(dealer.cards[: dealer.counted])
     if dealer.blackjack:
-        return "against the dealer's blackjack"
-    return "and the dealer bust" if total > 21 else f"against the dealer's {total}"
+        return " against the dealer's blackjack"
+    return ", and the dealer bust" if total > 21 else f" against the dealer's {total}"
 
 
 def _what_happened(hand: SeenHand, dealer: SeenDealer) -> str:
@@ -72,7 +74,7 @@ def _what_happened(hand: SeenHand, dealer: SeenDealer) -> str:
     total, doubled = _total(cards), "doubled and " if hand.stake > hand.bet else ""
     split = ""
     if hand.hands > 1:
-        split = "split aces and " if value_of(cards[0]) == ACE else "split and "
+        split = ("split aces" if value_of(cards[0]) == ACE else "split") + (", " if doubled else " and ")
     made = {
         Ending.BLACKJACK: "had blackjack",
         Ending.BUST: f"{doubled}bust with {total}",
@@ -81,37 +83,52 @@ def _what_happened(hand: SeenHand, dealer: SeenDealer) -> str:
         Ending.CHARLIE: f"{doubled}made a charlie with {len(cards)} cards",
         Ending.BONUS: f"made the bonus hand {_named(cards)}",
     }.get(hand.ending, f"{split}{doubled}{'made' if split or doubled or len(cards) > 2 else 'had'} {total}")
-    against = f" {_against(dealer)}" if hand.ending == Ending.LIVE or dealer.blackjack else ""
+    against = _against(dealer) if hand.ending == Ending.LIVE or dealer.blackjack else ""
     return f"{hand.which} {made}{against}"
 
 
 def likely_cause(hand: SeenHand, dealer: SeenDealer, net: int, owed: int, rules: HouseRules) -> str | None:
+    """The first slip that would give just this result, from the most particular to the most general."""
     cards, bet, stake = hand.cards[: hand.counted], hand.bet, hand.stake
-    wins, stakes = ratio(rules.blackjack_pays)
-    if hand.ending == Ending.BLACKJACK and owed > 0:
-        odds = {bet: "even money", bet * 3 // 2: "3:2", bet * 6 // 5: "6:5", bet * 2: "2:1"}
-        if net in odds:
-            return f"blackjack paid {odds[net]}" + (f" at a {rules.blackjack_pays} table" if net != bet else "")
-    if len(cards) == 2 and hand.hands > 1 and _total(cards) == 21 and net > max(owed, bet):
-        as_blackjack = abs(net * stakes - bet * wins) < to_cents(rules.chip) * stakes or 2 * net == 3 * bet
-        return "split 21 paid as blackjack" if as_blackjack else None
-    if hand.ending == Ending.LIVE and dealer.counted < len(dealer.cards) and not dealer.blackjack:
-        player, drawn_to = _total(cards), _total(dealer.cards)
-        if net == (stake if drawn_to > 21 or player > drawn_to else 0 if player == drawn_to else -stake):
-            return "settled against the dealer's extra card"
-    if stake > bet and abs(owed) == stake and net * stake == owed * bet:
-        return "double paid single" if owed > 0 else "double collected single"
-    if hand.ending == Ending.BONUS and 0 < net < owed:
-        return "bonus not paid"
-    if hand.ending == Ending.SURRENDER and net == -bet:
-        return "surrender collected in full"
-    if owed == 0:
-        return "push collected" if net < 0 else "push paid"
-    if owed < 0 <= net:
-        return "loser paid" if net else "losing bet not collected"
-    if net <= 0 < owed:
-        return "winner collected" if net else "winner not paid"
-    return None
+    total, dealers, chip = _total(cards), _total(dealer.cards[: dealer.counted]), to_cents(rules.chip)
+    natural, live = hand.ending == Ending.BLACKJACK, hand.ending == Ending.LIVE and not dealer.blackjack
+    split_21 = len(cards) == 2 and hand.hands > 1 and total == 21
+
+    def paid_at(pays: str) -> bool:
+        wins, stakes = ratio(pays)
+        return net > bet and abs(net * stakes - bet * wins) < chip * stakes
+
+    def settled_as(player: int, house: int) -> bool:
+        if player > 21 or player < house <= 21 or (player == house and rules.dealer_wins_ties):
+            return net == -stake
+        return net == (0 if player == house else stake)
+
+    other_odds = next((pays for pays in ("3:2", "6:5", "7:5", "2:1") if paid_at(pays)), None)
+    causes = {
+        "blackjack paid even money": natural and owed > 0 and net == bet,
+        "not rounded as the table rounds": natural and owed > 0 and paid_at(rules.blackjack_pays),
+        f"blackjack paid {other_odds} at a {rules.blackjack_pays} table": natural and owed > 0 and other_odds,
+        "blackjack paid before the dealer's was seen": natural and dealer.blackjack and net > 0,
+        "split 21 paid as blackjack": split_21 and net > owed and (paid_at(rules.blackjack_pays) or paid_at("3:2")),
+        "settled against the dealer's extra card": live and settled_as(total, _total(dealer.cards)),
+        "settled on the player's extra card": live and settled_as(_total(hand.cards), dealers),
+        "double lost to a blackjack that takes only the original bet": dealer.blackjack
+        and net == -stake < owed == -bet,
+        "double paid single": bet == net < owed == stake,
+        "double collected single": -bet == net > owed == -stake,
+        "paid twice": net == 2 * owed > 0,
+        "bonus not paid": hand.ending == Ending.BONUS and 0 < net < owed,
+        "charlie not paid": hand.ending == Ending.CHARLIE and net <= 0 < owed,
+        "surrender collected in full": hand.ending == Ending.SURRENDER and net == -bet,
+        "late surrender allowed against a blackjack": hand.ending == Ending.SURRENDER and owed == -bet < net < 0,
+        "push collected": owed == 0 > net,
+        "push paid": owed == 0 < net,
+        "loser paid": owed < 0 < net,
+        "losing bet not collected": owed < 0 == net,
+        "winner collected": net < 0 < owed,
+        "winner not paid": net == 0 < owed,
+    }
+    return next((cause for cause, fits in causes.items() if fits), None)
 
 
 def hand_mispaid(hand: SeenHand, dealer: SeenDealer, net: int, owed: Owed, rules: HouseRules) -> str:
@@ -123,7 +140,7 @@ def hand_mispaid(hand: SeenHand, dealer: SeenDealer, net: int, owed: Owed, rules
 def seat_mispaid(hand: SeenHand, dealer: SeenDealer, net: int, owed: Owed) -> str:
     one_bet = dealer.blackjack and owed == (-hand.bet, -hand.bet)
     why = " Only the original bet is lost to a blackjack at this table." if one_bet else ""
-    return f"{hand.who} split to {hand.hands} hands {_against(dealer)}; {_paid(net)} in all, {_due(owed)}.{why}"
+    return f"{hand.who} split to {hand.hands} hands{_against(dealer)}; {_paid(net)} in all, {_due(owed)}.{why}"
 
 
 def insurance_mispaid(hand: SeenHand, dealer: SeenDealer, net: int, owed: Owed) -> str:
@@ -145,15 +162,14 @@ def side_bet_mispaid(hand: SeenHand, name: str, bet: int, net: int, owed: int) -
 def hand_faults(faults: int, hand: SeenHand, dealer: SeenDealer, rules: HouseRules) -> Iterator[tuple[str, str]]:
     """Each code that a hand earned, with its sentence."""
     kept, extra = hand.cards[: hand.counted], hand.cards[hand.counted :]
-    before, limits = total_in_words(kept[:-1]), f"{rules.min_bet or 'no minimum'} to {rules.max_bet or 'no maximum'}"
+    before, those = total_in_words(kept[:-1]), "That card does" if len(extra) == 1 else "Those cards do"
     reasons = {
         ("illegal-hit", f"{hand.which} was dealt {_named(extra)}"): {
-            Fault.HIT_WHEN_OVER: f"after {_why_over(hand, rules)}, which does not count"
+            Fault.HIT_WHEN_OVER: f"after {_why_over(hand, rules)}. {those} not count"
         },
         ("illegal-double", f"{hand.which} doubled"): {
-            Fault.DOUBLE_TOTAL: f"on {before}, where only hard totals"
-            + (" may double" if rules.double_on == "hard" else f" of {rules.double_on} may double"),
-            Fault.DOUBLE_CARDS: f"on {len(kept) - 1} cards, where only two may double",
+            Fault.DOUBLE_TOTAL: f"on {before}, where only {DOUBLE_ON[rules.double_on].replace('any', 'a')} may double",
+            Fault.DOUBLE_CARDS: f"on {len(kept) - 1} cards, where a double must be on the first two",
             Fault.DOUBLE_AMOUNT: f"a bet of {spell(hand.bet)} to {spell(hand.stake)}, not {spell(2 * hand.bet)}",
             Fault.DOUBLE_AFTER_SPLIT: "after a split, which this table does not allow",
         },
@@ -162,8 +178,10 @@ def hand_faults(faults: int, hand: SeenHand, dealer: SeenDealer, rules: HouseRul
             Fault.SURRENDER_TOO_LATE: "too late: it must be the first decision on an unsplit hand",
         },
         ("illegal-split", f"{hand.who} split"): {
-            Fault.SPLIT_NO_PAIR: f"cards that are no pair by {rules.split_by}",
-            Fault.SPLIT_TOO_OFTEN: f"to {hand.hands} hands, where the most is {rules.max_hands}",
+            Fault.SPLIT_NO_PAIR: f"cards that are not of the same {rules.split_by}",
+            Fault.SPLIT_TOO_OFTEN: f"to {hand.hands} hands, where the most is {rules.max_hands}"
+            if rules.max_hands > 1
+            else "at a table that allows no split",
             Fault.SPLIT_ACES: "aces, which this table does not allow",
             Fault.SPLIT_ACES_AGAIN: "aces a second time, which this table does not allow",
             Fault.SPLIT_UNEQUAL: "with unequal bets",
@@ -172,11 +190,12 @@ def hand_faults(faults: int, hand: SeenHand, dealer: SeenDealer, rules: HouseRul
             Fault.INSURANCE_NOT_OFFERED: "insurance, which this table "
             + ("does not offer" if rules.insurance == "none" else "offers only to a blackjack"),
             Fault.INSURANCE_NO_ACE: f"insurance with {name_of(dealer.cards[0])} up, not an ace",
-            Fault.INSURANCE_AMOUNT: f"insurance of {spell(hand.insurance)}, not half the bet of {spell(hand.bet)}",
+            Fault.INSURANCE_AMOUNT: f"insurance of {spell(hand.insurance)} on a bet of {spell(hand.bet)}, "
+            + ("which is more than half" if 2 * hand.insurance > hand.bet else "which is less than half"),
             Fault.EVEN_MONEY: "even money, which needs a blackjack, an ace up and a 3:2 table that offers insurance",
         },
         ("bet-outside-limits", f"{hand.who} bet {spell(hand.bet)}"): {
-            Fault.BET_OUTSIDE_LIMITS: f"at a table whose limits are {limits}"
+            Fault.BET_OUTSIDE_LIMITS: f"at a table that takes bets of {limits(rules)}"
         },
     }
     for (code, opening), clauses in reasons.items():
@@ -190,8 +209,13 @@ def _why_over(hand: SeenHand, rules: HouseRules) -> str:
         return "the one card that a double gets"
     if hand.hands > 1 and value_of(kept[0]) == ACE and not rules.hit_split_aces:
         return "the one card that a split ace gets"
-    endings = {Ending.BUST: "it had bust", Ending.SURRENDER: "it had surrendered", Ending.EVEN_MONEY: "even money"}
-    return endings.get(hand.ending, f"the hand was over at {total_in_words(kept)}")
+    return {
+        Ending.BUST: f"busting with {_total(kept)}",
+        Ending.SURRENDER: "surrendering",
+        Ending.EVEN_MONEY: "taking even money",
+        Ending.CHARLIE: "making a charlie",
+        Ending.UNKNOWN: "the hand was over",
+    }.get(hand.ending, "making 21" if _total(kept) == 21 else f"standing on {total_in_words(kept)}")
 
 
 def dealer_faults(faults: int, dealer: SeenDealer) -> Iterator[tuple[str, str]]:

@@ -40,7 +40,9 @@ def hand_at(hands: Hands, row: int, spot: Spot) -> Hand:
 @jitable
 def leaves_a_choice(hands: Hands, row: int, spot: Spot) -> bool:
     """Whether the log lets a hand be read two ways: it has no actions, or a back-bettor may have declined a double."""
-    return spot.first != spot.seated_first or not actions_are_logged(hand_at(hands, row, spot))
+    start = hands.actions_at[row]
+    unlogged = hands.actions_at[row + 1] == start + 1 and hands.actions[start] == Action.NOT_LOGGED
+    return bool(unlogged) or spot.first != spot.seated_first
 
 
 @jitable
@@ -132,11 +134,17 @@ def compare(net: int, owed: Owed, dealer: Dealer) -> tuple[int, int]:
 
 
 @jitable
-def results_are_whole(hands: Hands, first: int, end: int) -> bool:
-    """Every hand has its own result, or the first has them all. Anything else may be a result that went missing."""
+def count_results(hands: Hands, first: int, end: int) -> int:
     results = 0
     for row in range(first, end):
         results += hands.net[row] != NONE
+    return results
+
+
+@jitable
+def results_are_whole(hands: Hands, first: int, end: int) -> bool:
+    """Every hand has its own result, or the first has them all. Anything else may be a result that went missing."""
+    results = count_results(hands, first, end)
     return results == end - first or (results == 1 and hands.net[first] != NONE)
 
 
@@ -163,11 +171,11 @@ def judge_hands(
             out.gaps[row] |= gaps
 
     net, owed = sum_of(first, end, out)
-    error, gaps = compare(net if results_are_whole(hands, first, end) else NONE, owed, dealer)
+    error, gaps = compare(net if end == first + 1 or results_are_whole(hands, first, end) else NONE, owed, dealer)
     out.gaps[first] |= gaps
     out.error[first] = 0 if unknown else error
-    for row in range(first, end):
-        if gaps or unknown:
+    if gaps or unknown:
+        for row in range(first, end):
             out.owed_low[row] = out.owed_high[row] = NONE
     return Table(may_be_live, waiting, played)
 
@@ -190,13 +198,11 @@ def judge_insurance(hands: Hands, row: int, spot: Spot, dealer: Dealer, rules: R
 def judge_spot(hands: Hands, spot: Spot, dealer: Dealer, rules: Rules, book: Rulebook, out: HandVerdicts) -> Table:
     is_split = spot.seated_end - spot.seated_first > 1
     summed = is_split and dealer.may_have_blackjack and blackjack_takes_one_bet(dealer, rules)
-    for row in range(spot.first, spot.end):
-        summed = summed or hands.net[row] == NONE
-    step = spot.end - spot.first if summed else 1
+    summed = summed or (is_split and count_results(hands, spot.first, spot.end) < spot.end - spot.first)
 
     may_be_live, waiting, played = False, False, is_split
-    for row in range(spot.first, spot.end, step):
-        table = judge_hands(hands, row, row + step, spot, dealer, rules, book, out)
+    for row in range(spot.first, spot.first + 1 if summed else spot.end):
+        table = judge_hands(hands, row, spot.end if summed else row + 1, spot, dealer, rules, book, out)
         may_be_live, waiting, played = (
             may_be_live or table.may_be_live,
             waiting or table.waiting,

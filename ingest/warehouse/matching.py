@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from ingest.logs.events.sequence import play_of
 from ingest.logs.grid import Ints
 from ingest.logs.rows import numbers
 from ingest.logs.times import DAY, SECOND
@@ -80,6 +81,9 @@ def plain_repeats(stored: RoundSet, arriving: RoundSet) -> Any:
 
     if len(old):
         of_hands = np.any([says_more(old.hands, new.hands, name) for name in ("seat", "spot", "hand", *RECORDED)], 0)
-        of_heads = np.any([says_more(old.heads, new.heads, name) for name in (*SHARED, "sequence")], 0)
+        of_heads = np.any([says_more(old.heads, new.heads, name) for name in SHARED], 0)
+        if new.heads["sequence"].null_count < len(new):
+            ours, theirs = (pa.table({"play": play_of(side.heads["sequence"])}) for side in (old, new))
+            of_heads |= says_more(ours, theirs, "play")
         same[np.flatnonzero(same)[of_heads | (old.sum_by_round(of_hands) > 0)]] = False
     return same

@@ -44,7 +44,7 @@ def _dealt(writer: RoundWriter, tables: list[str], first: date, last: date) -> p
     names = dict.fromkeys((*HEAD_COLUMNS, *ABOUT_ROUND, "shown"))
     listed = ", ".join("import_id AS source" if name == "source" else f'"{name}"' for name in names)
     return writer.change.store.arrow(
-        f"""SELECT {listed}, epoch_us(instant) AS instant FROM now_rounds
+        f"""SELECT {listed}, epoch_us(instant) AS instant, split_part(sequence, '|', 1) AS shoe_state FROM now_rounds
             WHERE gaming_day BETWEEN ? AND ? AND "table" IN (SELECT unnest(?))""",
         [first, last, tables],
     ).combine_chunks()

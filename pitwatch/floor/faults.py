@@ -2,6 +2,7 @@
 
 from copy import copy
 
+from pitwatch.floor import mispays
 from pitwatch.floor.chance import pick
 from pitwatch.floor.hands import (
     ACE,
@@ -16,7 +17,6 @@ from pitwatch.floor.hands import (
     SPLIT,
     SURRENDER,
     TEN,
-    TIP,
     VALUE,
     Hand,
     Spot,
@@ -27,106 +27,6 @@ from pitwatch.floor.payouts import DEALER_BLACKJACK, owed, score
 from pitwatch.floor.people import Stay
 from pitwatch.floor.shoe import CARDS_FOR_A_ROUND
 from pitwatch.floor.steps import Steps, main_bet
-
-
-class Mispay(IrregularRound):
-    """One main bet is paid wrongly."""
-
-    put_right = False
-
-    def wrong_net(self, spot: Spot, hand: Hand) -> int:
-        """What is paid on this hand; its right net, where the mistake cannot arise."""
-        raise NotImplementedError
-
-    def pay(self) -> None:
-        super().pay()
-        for spot in self.unshared_seats():
-            for hand in spot.hands:
-                wrong = self.wrong_net(spot, hand)
-                if wrong != hand.net and not spot.promo:
-                    hand.adjustment = hand.net - wrong if self.put_right else 0
-                    hand.net, self.planted = wrong, True
-                    return
-
-
-class BlackjackPaidEvenMoney(Mispay):
-    def wrong_net(self, spot: Spot, hand: Hand) -> int:
-        return hand.stake if hand.ending == BLACKJACK and hand.net > 0 else hand.net
-
-
-class PushCollected(Mispay):
-    def wrong_net(self, spot: Spot, hand: Hand) -> int:
-        return -hand.stake if hand.ending == LIVE and hand.total == score(self.dealer) else hand.net
-
-
-class LoserPaid(Mispay):
-    def wrong_net(self, spot: Spot, hand: Hand) -> int:
-        return hand.stake if hand.ending == LIVE and hand.net < 0 else hand.net
-
-
-class LoserLeft(Mispay):
-    def wrong_net(self, spot: Spot, hand: Hand) -> int:
-        return max(hand.net, 0)
-
-
-class WinnerCollected(Mispay):
-    def wrong_net(self, spot: Spot, hand: Hand) -> int:
-        return -hand.stake if hand.ending == LIVE and hand.net > 0 else hand.net
-
-
-class DoublePaidSingle(Mispay):
-    def wrong_net(self, spot: Spot, hand: Hand) -> int:
-        return spot.bet if hand.stake > spot.bet and hand.net > 0 else hand.net
-
-
-class Split21PaidAsBlackjack(Mispay):
-    def wrong_net(self, spot: Spot, hand: Hand) -> int:
-        looks_like_one = hand.split and hand.total == 21 and len(hand.cards) == 2 and hand.net > 0
-        return self.game.in_chips(hand.stake, *self.game.blackjack_pays) if looks_like_one else hand.net
-
-
-class MispayPutRight(Mispay):
-    put_right = True
-
-    def wrong_net(self, spot: Spot, hand: Hand) -> int:
-        return pick(self.chance, (0, 2 * hand.net)) if hand.net > 0 else hand.net
-
-
-class Favour(IrregularRound):
-    """The dealer leaves a partner's losing bet standing."""
-
-    def pay(self) -> None:
-        super().pay()
-        for stay, spot in zip(self.seated, self.seats, strict=True):
-            for hand in spot.hands:
-                if stay.player is self.dealt_by.partner and hand.net < 0:
-                    hand.net, self.planted = 0, True
-
-
-class WagerMispaid(IrregularRound):
-    """A winning side bet is collected, or a losing one left."""
-
-    def concerns(self, spot: Spot, wager: Wager) -> bool:
-        # After a resplit a hand log no longer shows which two cards came first.
-        return wager.name not in (INSURANCE, TIP) and len(spot.hands) <= 2
-
-    def pay(self) -> None:
-        super().pay()
-        for spot in self.unshared_seats():
-            for wager in spot.wagers:
-                if wager.net and self.concerns(spot, wager):
-                    wager.net, self.planted = -wager.amount if wager.net > 0 else 0, True
-                    return
-
-
-class InsuranceMispaid(WagerMispaid):
-    def concerns(self, spot: Spot, wager: Wager) -> bool:
-        return wager.name == INSURANCE
-
-
-class TipMispaid(WagerMispaid):
-    def concerns(self, spot: Spot, wager: Wager) -> bool:
-        return wager.name == TIP
 
 
 class ExtraCard(IrregularRound):
@@ -370,17 +270,17 @@ class Void(IrregularRound):
 
 # Each fault by name, with its weight among a dealer's ordinary slips.
 _CATALOGUE: dict[str, tuple[type[IrregularRound], int]] = {
-    "blackjack-paid-even-money": (BlackjackPaidEvenMoney, 12),
-    "push-collected": (PushCollected, 14),
-    "loser-paid": (LoserPaid, 4),
-    "loser-left": (LoserLeft, 3),
-    "winner-collected": (WinnerCollected, 3),
-    "double-paid-single": (DoublePaidSingle, 10),
-    "split-21-paid-as-blackjack": (Split21PaidAsBlackjack, 12),
-    "mispay-put-right": (MispayPutRight, 3),
-    "side-bet-mispaid": (WagerMispaid, 2),
-    "insurance-mispaid": (InsuranceMispaid, 4),
-    "tip-mispaid": (TipMispaid, 2),
+    "blackjack-paid-even-money": (mispays.BlackjackPaidEvenMoney, 12),
+    "push-collected": (mispays.PushCollected, 14),
+    "loser-paid": (mispays.LoserPaid, 4),
+    "loser-left": (mispays.LoserLeft, 3),
+    "winner-collected": (mispays.WinnerCollected, 3),
+    "double-paid-single": (mispays.DoublePaidSingle, 10),
+    "split-21-paid-as-blackjack": (mispays.Split21PaidAsBlackjack, 12),
+    "mispay-put-right": (mispays.MispayPutRight, 3),
+    "side-bet-mispaid": (mispays.WagerMispaid, 2),
+    "insurance-mispaid": (mispays.InsuranceMispaid, 4),
+    "tip-mispaid": (mispays.TipMispaid, 2),
     "extra-card": (ExtraCard, 1),
     "forbidden-double": (ForbiddenDouble, 3),
     "double-for-more": (DoubleForMore, 1),

@@ -11,10 +11,11 @@ from pitwatch.floor.answer_key import AnswerKey, ExpectedFinding, StoryKey
 from pitwatch.floor.chance import pick, seeded
 from pitwatch.floor.clock import HOUR, Clock, GamingDay
 from pitwatch.floor.dealing import Round
-from pitwatch.floor.faults import FAULTS, ORDINARY_SLIPS, Favour
+from pitwatch.floor.faults import FAULTS, ORDINARY_SLIPS
 from pitwatch.floor.game import Game
 from pitwatch.floor.irregular import IrregularRound
 from pitwatch.floor.logs import EVENTS, Heading, Log
+from pitwatch.floor.mispays import Favour
 from pitwatch.floor.people import Dealer, Stay
 from pitwatch.floor.shoe import Shoe
 from pitwatch.floor.tray import Tray

@@ -132,10 +132,8 @@ def test_a_withdrawal_keeps_what_other_files_also_hold(casino, take):
 
 def test_a_shoe_is_checked_across_files_in_any_order(casino, take):
     def dealt(number, cards):
-        return (
-            HEADER
-            + f"BJ01,{number},2026-03-16T21:0{number}:00,D1,9,1,1,P1,10,{cards},stand,9{'DH'[number % 2]} T{'DH'[number % 2]},10\n"
-        )
+        dealer = {1: "9D TD", 2: "9H TH"}[number]
+        return HEADER + f"BJ01,{number},2026-03-16T21:0{number}:00,D1,9,1,1,P1,10,{cards},stand,{dealer},10\n"
 
     take(casino, dealt(2, "KS QS"), config="[rules.default]\ndecks = 1\n")
     assert codes(casino) == []

@@ -6,7 +6,10 @@ import pytest
 from analytics import inbox as module
 from analytics.imports import list_imports
 from analytics.inbox import Inbox
+from ingest.audit import audit
+from ingest.casino_file import CasinoFile
 from ingest.logs.dialect import Options
+from ingest.logs.sources import sources_in
 
 HEADER = "table,round,time,seat,bet,cards,actions,dealer_cards,net\n"
 
@@ -125,3 +128,15 @@ def test_a_second_header_is_not_forgotten(rig):
     rig.append(row(1, seat=3))
     rig.wait()
     assert [hand[:2] for hand in rig.hands] == [(1, 1), (2, 1), (3, 1)]
+
+
+def test_an_event_log_may_be_cut_anywhere(rig, sample):
+    data = b"".join((sample / "events.jsonl").read_bytes().splitlines(True)[:400])
+    for start in range(0, len(data), 9_001):
+        rig.append(data[start : start + 9_001], "events.jsonl")
+        rig.wait()
+    whole = audit(sources_in(rig.folder / "events.jsonl"), CasinoFile(), Options())
+    assert (len(rig.hands), rig.casino.store.value("SELECT sum(win) FROM hands")) == (whole.hands, whole.win)
+    imports = list_imports(rig.casino)
+    assert sum(each["lines"]["total"] for each in imports) == 400
+    assert not any(each["rejected"] or each["conflicts"] for each in imports)

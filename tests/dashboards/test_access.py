@@ -103,7 +103,7 @@ def test_logins_exports_and_changes_are_recorded(app, casino, user):
     viewer.log_in("viewer", "not the password")
     viewer.log_in("my password by mistake", "")
     entries = [(row["who"], row["action"], row["detail"]) for row in reversed(access_log(casino))]
-    assert ("admin", "change", "import") in entries
+    assert ("admin", "change", "import 1: upload") in entries
     assert [entry for entry in entries if entry[1] not in ("change", "user-added")] == [
         ("admin", "login", None),
         ("viewer", "login", None),

@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 
 from analytics.alerts.detectors.suspects import most_played, total
-from analytics.alerts.evidence import Stretch, bar, stakes
+from analytics.alerts.evidence import MONTH, Stretch, bar, stakes
 from analytics.alerts.signals import Review, Signal, Watch, alert_id, chart, cited, series, subject_of
 from analytics.alerts.wording import about, by_chance_on_a_floor, counted, days_in_words, person_in_words
 from ingest.logs.rows import Row
@@ -97,7 +97,7 @@ def review(watch: Watch) -> Review:
         for pair in pairs:
             stretch = _strongest(watch, pair, dealers[pair.dealer], floor)
             if stretch and stretch.evidence >= bar(watch, KIND):
-                signals.append(_signal(watch, pair, stretch, dealers[pair.dealer], floor))
+                signals.append(_signal(watch, pair, _widened(pair, stretch), dealers[pair.dealer], floor))
     return Review(KIND, watch.standing(KIND), signals)
 
 
@@ -107,7 +107,8 @@ def _pairs(watch: Watch) -> list[Pair]:
         f"""SELECT dealer, person, gaming_day, {_COUNTS} FROM {FAVOURS} GROUP BY dealer, person, gaming_day
             WINDOW pair AS (PARTITION BY dealer, person)
             QUALIFY sum(overpaid) OVER pair >= $least AND (
-                max(gaming_day) OVER pair >= $since::DATE - 1 OR list_contains($standing, dealer || chr(31) || person))""",
+                max(gaming_day) OVER pair >= $since::DATE - 1
+                    OR list_contains($standing, dealer || chr(31) || person))""",
         {"least": watch.settings.collusion_errors, "since": watch.since, "standing": list(watch.standing(KIND))},
     )
     if not errors:
@@ -186,6 +187,14 @@ def _strongest(watch: Watch, pair: Pair, dealer: Daily, floor: Daily) -> Stretch
     return best
 
 
+def _widened(pair: Pair, stretch: Stretch) -> Stretch:
+    """The alert tells of all the pair's errors since, and of those shortly before, whatever they add to the odds."""
+    days = [row["gaming_day"].toordinal() for row in pair.rows if "hands" not in row]
+    return stretch._replace(
+        first=min(stretch.first, *(day for day in days if day > stretch.first - MONTH)), last=max(days)
+    )
+
+
 def _signal(watch: Watch, pair: Pair, stretch: Stretch, dealer: Daily, floor: Daily) -> Signal:
     first, last = date.fromordinal(stretch.first), date.fromordinal(stretch.last)
     played = [row for row in pair.rows if "hands" in row and first <= row["gaming_day"] <= last]
@@ -209,10 +218,11 @@ def _signal(watch: Watch, pair: Pair, stretch: Stretch, dealer: Daily, floor: Da
         test=KIND,
         subject=subject_of(pair.dealer, pair.person),
         title=f"Dealer {pair.dealer}'s errors favour {whom}",
-        message=f"Dealer {pair.dealer} overpaid {whom} {errors:,} times in {hands:,} hands {days_in_words(first, last)}, "
-        f"by {spell(amount)} in all{f'; {left:,} were losing bets left standing' if left else ''}. The dealer's other "
-        f"players were overpaid {counted(usual.events, 'time')} in {usual.chances:,} hands, so chance would give this "
-        f"player {expected}. {by_chance_on_a_floor(stretch.chance)} This is consistent with collusion.",
+        message=f"Dealer {pair.dealer} overpaid {whom} {errors:,} times in {hands:,} hands "
+        f"{days_in_words(first, last)}, by {spell(amount)} in "
+        f"all{f'; {left:,} were losing bets left standing' if left else ''}. The dealer's other players were "
+        f"overpaid {counted(usual.events, 'time')} in {usual.chances:,} hands, so chance would give this player "
+        f"{expected}. {by_chance_on_a_floor(stretch.chance)} This is consistent with collusion.",
         first_day=first,
         last_day=last,
         table=most_played(played, "table"),

@@ -21,7 +21,8 @@ _ERRORS = """(
     FROM alerted_findings f WHERE NOT absorbed AND dealer IS NOT NULL AND code <> 'impossible-card'
     AND record NOT IN (
         SELECT record FROM now_findings f JOIN mispay_marks m USING (record)
-        JOIN (SELECT subject FROM alert_records WHERE test = 'collusion' AND stands) ON subject = dealer || chr(31) || person
+        JOIN (SELECT subject FROM alert_records WHERE test = 'collusion' AND stands)
+            ON subject = dealer || chr(31) || person
         WHERE code = 'overpaid'))"""
 
 
@@ -93,9 +94,9 @@ def _signal(watch: Watch, dealer: str, stretch: Stretch, days: list[date], count
         subject=dealer,
         title=f"Dealer {dealer} makes {rate:.1f} errors in 1,000 hands, against the floor's {usual:.1f}",
         message=f"Dealer {dealer} made an error in {errors:,} rounds over {hands:,} hands "
-        f"{days_in_words(days[0], days[-1])}, where the rest of the floor's rate gives {about(expected.sum())}. Players "
-        f"were overpaid {spell(over)} and underpaid {spell(under)}. {by_chance_on_a_floor(stretch.chance)} This is "
-        "consistent with a need for coaching.",
+        f"{days_in_words(days[0], days[-1])}, where the rest of the floor's rate gives {about(expected.sum())}. "
+        f"Players were overpaid {spell(over)} and underpaid {spell(under)}. {by_chance_on_a_floor(stretch.chance)} "
+        "This is consistent with a need for coaching.",
         first_day=days[0],
         last_day=days[-1],
         dealer=dealer,

@@ -14,7 +14,8 @@ MISPAYS = ("overpaid", "underpaid")
 
 def review(watch: Watch) -> Review:
     findings = watch.store.rows(
-        f"""SELECT alert_id, id, round_id, code, severity, "table", round, time, gaming_day, shift, dealer, seat, player,
+        f"""SELECT alert_id, id, round_id, code, severity, "table", round, time, gaming_day, shift, dealer, seat,
+            player,
                    amount, outstanding, message
             FROM alerted_findings WHERE {watch.where} AND NOT absorbed ORDER BY alert_id, time, id"""
     )

@@ -39,12 +39,7 @@ def luck_band(watch: Watch) -> Review:
             signals += [_outside([day], own, band) for day in far]
             if not far and (run := _furthest_run(own, band)):
                 signals.append(_outside(run, own, band))
-    return Review("luck-band", _from_month(watch, "luck-band", month), signals)
-
-
-def _from_month(watch: Watch, test: str, month: date) -> set[str]:
-    sql = "SELECT subject FROM alert_records WHERE test = ? AND first_day >= ?"
-    return {subject for (subject,) in watch.store.execute(sql, [test, month]).fetchall()}
+    return Review("luck-band", watch.on_record("luck-band", month), signals)
 
 
 def _furthest_run(days: list[Row], band: float) -> list[Row]:
@@ -107,7 +102,7 @@ def fixed_test(watch: Watch) -> Review:
                 and round(100 * abs(month["hold"] - bases[table]["hold"]), 9) > watch.settings.hold_points
             ):
                 signals.append(_swing(watch, month, bases[table]))
-    return Review("fixed-test", _from_month(watch, "fixed-test", since), signals)
+    return Review("fixed-test", watch.on_record("fixed-test", since), signals)
 
 
 def _holds(watch: Watch, first: date, last: date) -> dict[str, Row]:
@@ -146,8 +141,8 @@ def _swing(watch: Watch, month: Row, base: Row) -> Signal:
         subject=subject_of(table, first),
         title=title,
         message=f"{title} ({base['first_day']} to {base['last_day']}). That is {100 * abs(swing):.1f} points "
-        f"{'up' if swing > 0 else 'down'}, worth {spell(round(abs(swing) * month['drop']))}, and the fixed test asks for "
-        f"a written investigation beyond {watch.settings.hold_points:g}. {luck}",
+        f"{'up' if swing > 0 else 'down'}, worth {spell(round(abs(swing) * month['drop']))}, and the fixed test asks "
+        f"for a written investigation beyond {watch.settings.hold_points:g}. {luck}",
         first_day=first,
         last_day=month["last_day"],
         table=table,

@@ -28,8 +28,7 @@ def openings(watch: Watch) -> Review:
         for row in openers(watch.casino, Scope(watch.since, table=table), exceptions=True)
         if row["status"] == "differs" and abs(row["difference"]) >= watch.settings.ledger_amount
     ]
-    sql = """SELECT subject FROM alert_records WHERE test = 'opener' AND first_day >= ? AND "table" = coalesce(?, "table")"""
-    return Review("opener", {row["subject"] for row in watch.store.rows(sql, [watch.since, table])}, signals)
+    return Review("opener", watch.on_record("opener", watch.since, None if table is None else [table]), signals)
 
 
 def _variance(watch: Watch, test: str, row: Row, amounts: dict[str, int], title: str, message: str) -> Signal:
@@ -59,7 +58,8 @@ def _by(difference: int) -> str:
 
 
 def _tray(watch: Watch, row: Row) -> Signal:
-    title = f"The tray at {row['table']} is {_by(row['ledger_win'] - row['win'])} {shift_in_words(row['day'], row['shift'])}"
+    when = shift_in_words(row["day"], row["shift"])
+    title = f"The tray at {row['table']} is {_by(row['ledger_win'] - row['win'])} {when}"
     cause = "a miscount, an unrecorded fill or credit, hands missing from the log, or chips taken"
     return _variance(
         watch,
@@ -67,8 +67,8 @@ def _tray(watch: Watch, row: Row) -> Signal:
         row,
         {"Win by the ledger": row["ledger_win"], "Win by the hands": row["win"]},
         title,
-        f"{title}. The ledger shows a win of {spell(row['ledger_win'])}, and the {row['hands']:,} hands logged add up to "
-        f"{spell(row['win'])}. Luck plays no part: the two should agree to the cent. This is consistent with "
+        f"{title}. The ledger shows a win of {spell(row['ledger_win'])}, and the {row['hands']:,} hands logged add "
+        f"up to {spell(row['win'])}. Luck plays no part: the two should agree to the cent. This is consistent with "
         f"{'the round numbers that are missing from that day' if row['gaps'] else cause}.",
     )
 
@@ -83,6 +83,7 @@ def _opener(watch: Watch, row: Row) -> Signal:
         {"Opener": opener, "Closer before it": closer},
         title,
         f"{title}. Its opener was {spell(opener)}, but it had closed with {spell(closer)} "
-        f"{shift_in_words(row['previous_day'], row['previous_shift'])}. Luck plays no part: the two should agree to the "
-        "cent. This is consistent with a miscount, a shift missing from the ledger, or chips moved while it was closed.",
+        f"{shift_in_words(row['previous_day'], row['previous_shift'])}. Luck plays no part: the two should agree to "
+        "the cent. This is consistent with a miscount, a shift missing from the ledger, or chips moved while it was "
+        "closed.",
     )

@@ -48,16 +48,13 @@ def missing_rounds(watch: Watch) -> Review:
             row["resumed"], row["resumed"] - row["stopped"] - 1, row["wait"] // timedelta(microseconds=1)
         )
     ]
-    where = 'list_contains(?, "table") AND {} >= ?'
-    gaps += watch.store.rows(f"FROM round_gaps WHERE {where.format('gaming_day')}", [watch.tables, watch.since])
+    gaps += watch.store.rows(
+        """FROM round_gaps WHERE list_contains(?, "table") AND gaming_day >= ?""", [watch.tables, watch.since]
+    )
     gaps.sort(key=lambda gap: (gap["table"], gap["gaming_day"], gap["time"], gap["first_number"]))
     by_day = [list(own) for _, own in groupby(gaps, lambda gap: (gap["table"], gap["gaming_day"]))]
     gaps = [gap for own in by_day if _missing(own) >= watch.settings.missing_rounds for gap in own]
-    known = watch.store.rows(
-        f"SELECT subject FROM alert_records WHERE test = 'missing-rounds' AND {where.format('first_day')}",
-        [watch.tables, watch.since],
-    )
-    return _review("missing-rounds", {row["subject"] for row in known}, gaps, _skipped)
+    return _review("missing-rounds", watch.on_record("missing-rounds", watch.since, watch.tables), gaps, _skipped)
 
 
 def _missing(gaps: list[Row]) -> int:
@@ -69,8 +66,9 @@ def _skipped(table: str, day: date, gaps: list[Row]) -> Row:
     title = f"The log of {table} skips {counted(_missing(gaps), 'round')} on {day}"
     return {
         "title": title,
-        "message": f"{title}: {some_of(spans)}. Its other rounds are numbered one by one. This is consistent with rounds "
-        "that were dealt and not logged, or that were rejected or are still incomplete. Nothing in them has been checked.",
+        "message": f"{title}: {some_of(spans)}. Its other rounds are numbered one by one. This is consistent with "
+        "rounds that were dealt and not logged, or that were rejected or are still incomplete. Nothing in them has "
+        "been checked.",
         "figures": {"Rounds missing": f"{_missing(gaps):,}", "Gaps": f"{len(gaps):,}"},
         "rounds": [
             cited(gap | {"round": str(gap["last_number"] + 1), "message": f"The first round after {span}."})
@@ -92,10 +90,13 @@ def conflicts(watch: Watch) -> Review:
                 UNION ALL SELECT "table", gaming_day, NULL, shift, import_id FROM now_ledger WHERE {watch.where}
             )
             SELECT * FROM met m WHERE NOT corrected AND NOT EXISTS (
-                FROM (FROM settled UNION ALL SELECT "table", gaming_day, round, shift, import_id FROM met WHERE corrected) s
+                FROM (FROM settled UNION ALL SELECT "table", gaming_day, round, shift, import_id FROM met
+                    WHERE corrected) s
                 WHERE s."table" = m."table" AND s.gaming_day = m.gaming_day AND s.import_id >= m.import_id
-                AND s.round IS NOT DISTINCT FROM m.round AND (m.round IS NOT NULL OR s.shift IS NOT DISTINCT FROM m.shift))
-            QUALIFY row_number() OVER (PARTITION BY "table", gaming_day, round_id, shift, difference ORDER BY import_id) = 1
+                AND s.round IS NOT DISTINCT FROM m.round AND (m.round IS NOT NULL
+                    OR s.shift IS NOT DISTINCT FROM m.shift))
+            QUALIFY row_number() OVER (PARTITION BY "table", gaming_day, round_id, shift, difference
+                ORDER BY import_id) = 1
             ORDER BY "table", gaming_day, import_id, sheet, line"""
     )
     return _review("conflicts", watch.subjects(), rows, _disagreed)
@@ -106,9 +107,9 @@ def _disagreed(table: str, day: date, rows: list[Row]) -> Row:
     title = f"{counted(len(rows), 'record')} of {table} on {day} came again with other content"
     return {
         "title": title,
-        "message": f"{title}. The first is {notes[0].rstrip('.')}. The earlier version still counts. This is consistent "
-        "with a corrected export, or with a record that was altered. Import the right one with --correct, or withdraw the "
-        "wrong one.",
+        "message": f"{title}. The first is {notes[0].rstrip('.')}. The earlier version still counts. This is "
+        "consistent with a corrected export, or with a record that was altered. Import the right one with --correct, "
+        "or withdraw the wrong one.",
         "marks": [subject_of(row["round_id"], row["shift"], row["difference"]) for row in rows],
         "rounds": [cited(row | {"message": note}) for row, note in zip(rows, notes, strict=True) if row["round_id"]],
     }

@@ -18,7 +18,7 @@ KIND = "missing-cards"
 SHORT = np.array([0.96, 0.9, 0.75, 0.4])  # the shares of the usual number that are tried
 ABSENT = np.array([0.02])
 TESTS = 4  # tens, aces, a rank, a card: each gets an equal part of the allowance
-# The player's edge for each point by which the share of these cards rises: one card in a deck is worth about half a point.
+# The player's edge for each point of these cards' share: one card in a deck is worth about half a point.
 EFFECT = {"tens": 0.37, "aces": 0.33}
 
 
@@ -111,10 +111,10 @@ def _short(watch: Watch, table: str, days: list[date], by_rank: Any, shortage: S
     return Signal(
         **_common(table, name, days, stretch),
         title=f"Table {table} is short of {name}",
-        message=f"Table {table} showed {seen:,} {name} in {cards:,} cards {days_in_words(days[0], days[-1])}, where full "
-        f"decks give {about(expected)}: {1 - seen / expected:.1%} too few. For one table on one day, the chance of such "
-        f"evidence is {one_in(stretch.chance)}. It would cost players about {spell(amount)}. This is consistent with "
-        "cards missing from the shoe; count the decks down.",
+        message=f"Table {table} showed {seen:,} {name} in {cards:,} cards {days_in_words(days[0], days[-1])}, where "
+        f"full decks give {about(expected)}: {1 - seen / expected:.1%} too few. For one table on one day, the chance "
+        f"of such evidence is {one_in(stretch.chance)}. It would cost players about {spell(amount)}. This is "
+        "consistent with cards missing from the shoe; count the decks down.",
         amount=amount,
         figures={"Cards seen": f"{cards:,}", name.title(): f"{seen:,}", "From full decks": about(expected)},
         chart=_picture(list(RANKS[1:]), by_rank.sum(axis=0)),

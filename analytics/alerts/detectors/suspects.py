@@ -24,7 +24,7 @@ def histories(watch: Watch, kind: str, tally: str, best_ratio: str) -> Iterator[
                                  UNION SELECT unnest($standing::TEXT[])::BIGINT)
                 GROUP BY person HAVING sum(greatest({best_ratio}, 0)) + ln(sum(hands / month)) >= $bar
             )
-            SELECT * FROM {tally} WHERE person IN (FROM promising) 
+            SELECT * FROM {tally} WHERE person IN (FROM promising)
             ORDER BY person, gaming_day, "table", stay, hands, {best_ratio}""",
         {"since": watch.since, "standing": list(watch.standing(kind)), "bar": bar(watch, kind)},
     )
@@ -54,7 +54,8 @@ def about_person(watch: Watch, kind: str, stretch: Stretch, rows: list[Row]) -> 
     """The fields of a Signal that say who, where and when, with the hands that tell most."""
     person, first, last = rows[0]["person"], rows[0]["gaming_day"], rows[-1]["gaming_day"]
     hands = watch.store.rows(
-        f"""SELECT round_id, "table", round, time, dealer, seat, bet AS amount, note AS message, count(*) OVER () AS total
+        f"""SELECT round_id, "table", round, time, dealer, seat, bet AS amount, note AS message,
+            count(*) OVER () AS total
             FROM telling_hands WHERE person = ? AND kind = ? AND gaming_day BETWEEN ? AND ?
             ORDER BY time DESC, round_id, note LIMIT {ROUNDS_KEPT}""",
         [person, kind, first, last],

@@ -20,7 +20,7 @@ KIND = "wrong-rules"
 LEAD_IN = 3  # days before a week that are tried with it, if the week alone has too little
 PLENTY = 10
 
-# Judging rounds again is dear, so a week is tried only if one sort of finding is as common as a wrong rule would make it.
+# Judging rounds again is dear, so a week is tried only if one sort of finding is as common as a wrong rule makes it.
 _LEAST_RATE = """CASE WHEN sort IN ('overpaid other', 'underpaid other', 'overpaid left') THEN 0.004
                       WHEN sort IN ('illegal-split', 'illegal-double', 'illegal-hit') THEN 0.0003 ELSE 0.001 END"""
 _SUSPECTS = f"""
@@ -30,7 +30,8 @@ _SUSPECTS = f"""
         FROM now_findings f LEFT JOIN mispay_marks USING (record) WHERE f.gaming_day >= $since
     ),
     by_day AS (
-        SELECT "table", gaming_day, rule_set, sort, count(DISTINCT round_id) AS found, min(time) AS began, max(time) AS ended
+        SELECT "table", gaming_day, rule_set, sort, count(DISTINCT round_id) AS found, min(time) AS began,
+            max(time) AS ended
         FROM sorted GROUP BY ALL
     ),
     dealt AS (SELECT "table", gaming_day, sum(hands) AS hands FROM dealer_days WHERE gaming_day >= $since GROUP BY ALL),
@@ -106,7 +107,8 @@ def review(watch: Watch) -> tuple[Review, set[TableDay]]:
         """SELECT "table", setting, arg_max(posted, week) AS posted, sum(rounds) AS rounds, sum(contrary) AS contrary
            FROM (SELECT e."table", setting, week, min(posted) AS posted, count(DISTINCT round_id) AS rounds,
                         max(contrary) AS contrary
-                 FROM explained_findings e JOIN now_findings USING (record) WHERE list_contains(?, e."table") GROUP BY ALL)
+                 FROM explained_findings e JOIN now_findings USING (record) WHERE list_contains(?, e."table")
+                     GROUP BY ALL)
            GROUP BY ALL""",
         [watch.tables],
     )
@@ -126,18 +128,21 @@ def _absorb(watch: Watch, rules: list[Row]) -> set[TableDay]:
     standing = pa.Table.from_pylist(rules, pa.schema(dict.fromkeys(("table", "setting", "alert_id"), pa.string())))
     with store.lent(standing=standing):
         absorbed = store.arrow(
-            """SELECT record, alert_id, "table", gaming_day FROM explained_findings JOIN standing USING ("table", setting)
+            """SELECT record, alert_id, "table", gaming_day FROM explained_findings
+                JOIN standing USING ("table", setting)
                JOIN (SELECT record, gaming_day FROM now_findings) USING (record)"""
         )
     with store.lent(absorbed=absorbed):
         old = f"FROM absorbed_findings WHERE {here}"
         moved = store.execute(
-            f"""SELECT DISTINCT "table", gaming_day FROM (({old} EXCEPT FROM absorbed) UNION (FROM absorbed EXCEPT {old}))""",
+            f"""SELECT DISTINCT "table", gaming_day FROM (({old} EXCEPT FROM absorbed)
+                UNION (FROM absorbed EXCEPT {old}))""",
             {"tables": watch.tables},
         ).fetchall()
         if moved:
             store.execute(
-                f"DELETE FROM absorbed_findings WHERE {here} AND (record, alert_id) NOT IN (SELECT (record, alert_id) FROM absorbed)",
+                f"""DELETE FROM absorbed_findings
+                    WHERE {here} AND (record, alert_id) NOT IN (SELECT (record, alert_id) FROM absorbed)""",
                 {"tables": watch.tables},
             )
             store.execute("INSERT INTO absorbed_findings FROM absorbed ANTI JOIN absorbed_findings USING (record)")
@@ -147,7 +152,8 @@ def _absorb(watch: Watch, rules: list[Row]) -> set[TableDay]:
 def _signal(store: Store, rule: Row) -> Signal:
     own, named = "FROM alerted_findings WHERE absorbed AND alert_id = ?", [rule["alert_id"]]
     days = store.rows(
-        f"""SELECT gaming_day, count(*) AS findings, count(DISTINCT round_id) AS rounds, list(DISTINCT dealer) AS dealers,
+        f"""SELECT gaming_day, count(*) AS findings, count(DISTINCT round_id) AS rounds,
+            list(DISTINCT dealer) AS dealers,
                    coalesce(sum(outstanding) FILTER (code = 'overpaid'), 0) AS overpaid,
                    coalesce(sum(outstanding) FILTER (code = 'underpaid'), 0) AS underpaid
             {own} GROUP BY gaming_day ORDER BY gaming_day""",
@@ -165,9 +171,9 @@ def _signal(store: Store, rule: Row) -> Signal:
         title=f"Table {table} plays {rule['setting']}, not the posted rule",
         message=f"Table {table} plays {rule['setting']}, but the casino file says {rule['posted']}. "
         f"{rule['rounds']:,} rounds {days_in_words(first, last)} fit only that rule, and {rule['contrary']:,} only the "
-        f"posted one, where slips would leave nearly all fitting the posted one. {f'Players were {sums}. ' if sums else ''}"
-        f"This is consistent with a misconfigured table or casino file, so these {findings:,} findings count against no "
-        "dealer or player. Change the table, or correct the casino file and re-audit.",
+        f"posted one; with mere slips it would be the other way round. {f'Players were {sums}. ' if sums else ''}"
+        f"This is consistent with a misconfigured table or casino file, so these {findings:,} findings count against "
+        "no dealer or player. Change the table, or correct the casino file and re-audit.",
         first_day=first,
         last_day=last,
         table=table,

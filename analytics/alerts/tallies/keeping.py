@@ -162,7 +162,8 @@ def _mark_mispays(store: Store, play: Play) -> None:
             """INSERT INTO mispay_marks
                SELECT "table", gaming_day, person, stay, record,
                       CASE WHEN wager <> 'main' THEN wager WHEN code = 'overpaid' AND amount = -owed THEN 'left'
-                           WHEN owed > bet AND owed < 2 * bet THEN 'blackjack' WHEN owed = 0 THEN 'push' ELSE 'other' END
+                           WHEN owed > bet AND owed < 2 * bet THEN 'blackjack' WHEN owed = 0 THEN 'push'
+                               ELSE 'other' END
                FROM mispays JOIN mispaid USING (version, seat, spot, hand)"""
         )
 
@@ -188,5 +189,6 @@ def _link_stays(store: Store, tables: list[str], since: date) -> None:
         with store.lent(moved=pa.Table.from_pylist(moved)):
             for name in OF_PEOPLE:
                 store.execute(
-                    f"UPDATE {name} t SET person = m.person FROM moved m WHERE t.stay = m.stay AND gaming_day >= '{since}'"
+                    f"""UPDATE {name} t SET person = m.person FROM moved m
+                        WHERE t.stay = m.stay AND gaming_day >= '{since}'"""
                 )

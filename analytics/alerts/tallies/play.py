@@ -38,7 +38,8 @@ class Rounds:
         self.table_days = pa.table({"table": tables, "gaming_day": days, "table_day": np.arange(len(days), dtype="i4")})
         with store.lent(table_days=self.table_days):
             found = store.arrow(
-                f"""SELECT table_day, version, round_id, round, time, instant, dealer, shoe, dealer_cards, rule_set, shown,
+                f"""SELECT table_day, version, round_id, round, time, instant, dealer, shoe, dealer_cards, rule_set,
+                    shown,
                            line, status = 'judged' AS judged, coalesce(
                                try_cast(round AS UINTEGER), try_cast(regexp_extract(round, '[0-9]+$') AS INT64), -1
                            ) AS number

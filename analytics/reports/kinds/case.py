@@ -34,7 +34,8 @@ def _find_round(casino: Casino, name: str, scope: Scope) -> Row:
         return found
     where, parameters = replace(scope, last_day=scope.last_day or scope.first_day).where(without=("player",))
     ids = casino.store.execute(
-        f"SELECT printf('%016x', round_id) FROM now_rounds WHERE {where} AND round = $round ORDER BY instant, 1 LIMIT 5",
+        f"""SELECT printf('%016x', round_id) FROM now_rounds WHERE {where} AND round = $round
+            ORDER BY instant, 1 LIMIT 5""",
         parameters | {"round": name},
     ).fetchall()
     if len(ids) > 1:

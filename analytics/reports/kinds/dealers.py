@@ -79,7 +79,8 @@ def _summary(rows: list[Row], total: Row) -> list[str]:
 def _by_code(casino: Casino, scope: Scope) -> Table:
     where, parameters = scope.where()
     rows = casino.store.rows(
-        f"""SELECT dealer, code, count(*) AS errors, money(sum(amount)) AS amount, money(sum(outstanding)) AS outstanding
+        f"""SELECT dealer, code, count(*) AS errors, money(sum(amount)) AS amount,
+                   money(sum(outstanding)) AS outstanding
             FROM alerted_findings WHERE {where} AND dealer IS NOT NULL AND NOT absorbed
             GROUP BY ALL ORDER BY dealer, errors DESC, code""",
         parameters,

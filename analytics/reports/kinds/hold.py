@@ -10,7 +10,7 @@ from analytics.casino import Casino
 from analytics.hold.bridge import hold
 from analytics.hold.explanation import PARTS, explain
 from analytics.hold.periods import to_date
-from analytics.reports.document import Body, Chart, Column, Table, counted, in_words
+from analytics.reports.document import Body, Chart, Column, Table, in_words
 from analytics.reports.draft import DAY, HANDS, SHIFT, TABLE, Draft, money
 from analytics.reports.kinds.daily import DROP, HOLD, WIN, bars, hold_figures
 from analytics.reports.kinds.history import ALERT, timed
@@ -22,6 +22,7 @@ MONTH, PIT = Column("month", "Month"), Column("pit", "Pit")
 RATE = Column("win_over_bet", "Win over amount bet", "share")
 _BRIDGE = [money(key, title) for key, title in PARTS.items()]
 _SPANS = {"day": "Day", "month": "Month to date", "year": "Year to date", "base": "Base"}
+_UNTESTED = "No swing could be tested: that needs a ledger with drop in both a month and its base period."
 _BRIDGE_NOTE = (
     "Win in the hands is theoretical + player mistakes + dealer errors + luck. z is luck in standard deviations: "
     "honest play stays within 1.96 about 19 times in 20."
@@ -36,18 +37,22 @@ def draft(casino: Casino, scope: Scope, reach: Reach) -> Draft:
     [whole] = to_date(casino, scope, ()) or [None]
     by_day, by_table = (_slices(casino, scope, [key], total) for key in (DAY, TABLE))
     months = _slices(casino, scope, [MONTH], total)
-    swings = _swings(casino, scope, [row["month"] for row in months.rows], reach)
     points = casino.file.alerts.hold_points
+    compared = list(_compared(casino, scope, [row["month"] for row in months.rows]))
+    swings = _swings(casino, scope, compared, points)
+    untested = sum(row["month_change"] is None for row in compared if row["table"])
     summary = [explained["headline"], *explained["reasons"], *(_against_base(whole) if whole else [])]
-    if total["hold"] is not None:
-        summary.append(f"{counted(len(swings), 'swing')} of more than {points:g} points from the base period.")
+    if tested := any(row["month_change"] is not None for row in compared):
+        summary.append(f"Swings of more than {points:g} points from the base period: {len(swings):,}.")
+    else:
+        summary.append(_UNTESTED)
     body = Body(
         summary,
         hold_figures(total),
         _charts(explained["parts"], by_day if len(by_day.rows) > 1 else by_table, total["hold"] is not None),
         [
             *(_to_date(casino, scope, key, whole) for key in (TABLE, SHIFT)),
-            *_swing_tables(casino, swings, points),
+            *_swing_tables(casino, swings, points, "None." if tested else _UNTESTED),
             by_table,
             _slices(casino, scope, [SHIFT], total),
             months,
@@ -55,9 +60,16 @@ def draft(casino: Casino, scope: Scope, reach: Reach) -> Draft:
             _slices(casino, scope, [DAY, TABLE, SHIFT], total),
         ],
     )
-    if whole:
-        reach.earlier += [(date(whole["as_at"].year, 1, 1), whole["as_at"]), (whole["base_from"], whole["base_to"])]
-    return Draft(body, scope, reach, uses_ledger=True, unchecked=explained["notes"])
+    reach.earlier = sorted({span for row in (whole, *compared) if row for span in _drawn_on(row)})
+    notes = [f"Table months with no hold, or none in their base period, to test for a swing: {untested:,}."]
+    return Draft(body, scope, reach, uses_ledger=True, unchecked=explained["notes"] + notes * bool(untested))
+
+
+def _drawn_on(row: Row) -> Iterator[Period]:
+    day, base = row["as_at"], (row["base_from"], row["base_to"])
+    yield from ((date(day.year, 1, 1), day), base)
+    if base[0].month == base[1].month and day.year > 1:  # records from a year before would make the base a year
+        yield date.min, date(day.year - 1, day.month, monthrange(day.year - 1, day.month)[1])
 
 
 def _against_base(whole: Row) -> Iterator[str]:
@@ -73,7 +85,7 @@ def _charts(parts: list[Row], table: Table, has_hold: bool) -> list[Chart]:
     measure, by = HOLD if has_hold else RATE, table.columns[0]
     chart = bars(f"{measure.title} by {by.title.lower()}", table, measure)
     if by is DAY:
-        chart.labels = [f"{row['day']:%m/%d}".replace("/", "\u2011") for row in table.rows]
+        chart.labels = [f"{row['day']:%m-%d}" for row in table.rows]
     if not parts:
         return [chart]
     amounts = [part["amount"] for part in parts]
@@ -106,33 +118,34 @@ def _to_date(casino: Casino, scope: Scope, by: Column, whole: Row | None) -> Tab
     return Table(f"to-date-by-{by.key}", title, columns, rows, whole, note or "", "No ledger covers these days.")
 
 
-def _month(name: str, scope: Scope) -> Period:
-    """From its first day, even where the report starts later, to as far as the report goes."""
-    first = date.fromisoformat(f"{name}-01")
-    return first, min(first.replace(day=monthrange(first.year, first.month)[1]), scope.last_day or date.max)
-
-
-def _swings(casino: Casino, scope: Scope, months: list[str], reach: Reach) -> list[Row]:
-    """Each table's month, and the whole's, that is past the threshold. A finished month has an alert to work on."""
-    alerts = {(alert["table"], alert["first_day"]): alert for alert in investigations(casino, scope)}
-    swings = []
-    for first, last in (_month(name, scope) for name in months):
+def _compared(casino: Casino, scope: Scope, months: list[str]) -> Iterator[Row]:
+    """Each month from its first day, even where the report starts later: for each table, and for all together."""
+    for name in months:
+        first = date.fromisoformat(f"{name}-01")
+        last = min(first.replace(day=monthrange(first.year, first.month)[1]), scope.last_day or date.max)
         month = replace(scope, first_day=first, last_day=last)
-        tables = to_date(casino, month, ["table"])
+        tables = [row for row in to_date(casino, month, ["table"]) if _was_open(row)]
         for row in [*(to_date(casino, month, ()) if len(tables) > 1 else []), *tables]:
-            table, change = row.get("table"), row["month_change"]
-            reach.earlier += {(first, last), (row["base_from"], row["base_to"])} - {*reach.earlier}
-            alert = alerts.get((table, first))
-            if change is not None and round(abs(change) * 100, 9) > casino.file.alerts.hold_points:
-                explained = explain(casino, replace(month, table=table or scope.table))
-                swing = {"month": f"{first:%Y-%m}", "table": table or "All tables", "last_day": last, "alert": alert}
-                swing |= {part["part"]: part["amount"] for part in explained["parts"]}
-                swings.append(row | swing | {"description": explained["headline"]})
-    reach.earlier.sort()
+            yield {"table": None, "month": name, "scope": replace(month, table=row.get("table", scope.table))} | row
+
+
+def _was_open(row: Row) -> bool:
+    return row["month_drop"] is not None or row["month_win_over_bet"] is not None
+
+
+def _swings(casino: Casino, scope: Scope, compared: list[Row], points: float) -> list[Row]:
+    alerts = {(alert["table"], f"{alert['first_day']:%Y-%m}"): alert for alert in investigations(casino, scope)}
+    swings = []
+    for row in compared:
+        if row["month_change"] is not None and round(abs(row["month_change"]) * 100, 9) > points:
+            explained = explain(casino, row["scope"])
+            swing = {"table": row["table"] or "All tables", "alert": alerts.get((row["table"], row["month"]))}
+            bridge = {part["part"]: part["amount"] for part in explained["parts"]}
+            swings.append(row | swing | bridge | {"description": explained["headline"]})
     return swings
 
 
-def _swing_tables(casino: Casino, swings: list[Row], points: float) -> list[Table]:
+def _swing_tables(casino: Casino, swings: list[Row], points: float, empty: str) -> list[Table]:
     columns = [MONTH, TABLE, money("month_drop", "Statistical drop"), money("month_win", "Ledger win")]
     columns += [Column("month_hold", "Hold", "share"), Column("base_hold", "Base hold", "share")]
     columns += [Column("month_change", "Swing in points", "points"), *_BRIDGE]
@@ -141,7 +154,7 @@ def _swing_tables(casino: Casino, swings: list[Row], points: float) -> list[Tabl
         "they add up to the ledger's win in the shifts that have hands too."
     )
     title = f"Swings of more than {points:g} points from the base period"
-    tables = [Table("swings", title, columns, swings, note=note if swings else "")]
+    tables = [Table("swings", title, columns, swings, note=note if swings else "", empty=empty)]
     if swings:
         columns = [MONTH, TABLE, Column("description", "What the figures show"), ALERT, Column("review", "Review")]
         columns.append(Column("note", "Written investigation", "prose"))

@@ -1,6 +1,7 @@
 """Bar charts and waterfalls, side by side."""
 
 import math
+import re
 from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple
@@ -90,9 +91,10 @@ def _draw(paper: Paper, chart: Chart, x: float, width: float) -> None:
         if many == 1 and len(bars) <= 8:
             value = in_words(next(iter(chart.series.values()))[bar.group], chart.form)
             paper.label(start + thick / 2, level(max(bar.start, bar.end)) + 3, value, 7, slot, align=0.5)
-    every = math.ceil(20 / slot)
+    widest = max(paper.letters.regular.width(paper.letters.legible(label), 6.5) for label in chart.labels)
+    every = 1 if len(chart.labels) <= 12 else math.ceil(min(widest + 4, 44) / slot)
     for group in range(0, len(chart.labels), every):
         room, centre = slot * every - 2, left + slot * (group + 0.5)
-        first, *rest = paper.lines_of(chart.labels[group].replace("-", "- "), 6.5, room)
+        first, *rest = paper.lines_of(re.sub("(?<=[a-z]-)", " ", chart.labels[group]), 6.5, room)
         for row, line in enumerate((first, " ".join(rest))):
             paper.label(centre, floor - 9 - 8 * row, line.replace("- ", "-"), 6.5, room, colour=GREY, align=0.5)

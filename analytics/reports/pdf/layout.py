@@ -12,7 +12,7 @@ from analytics.reports.pdf.tables import draw_table
 MOST_ROWS = 100_000  # some 4,000 pages
 MISSING = (
     "A letter that the font lacks is written as its code point, like [U+4E2D]. The workbook and the CSV have the "
-    "letters themselves; to print them, set `font` in the casino file's [reports] section."
+    "letters themselves; to print them, set the key font in the casino file's [reports] section."
 )
 RIGHT_TO_LEFT = (
     "Right-to-left scripts are printed letter by letter from the left. The workbook and the CSV show them as written."
@@ -63,7 +63,7 @@ def _figures(paper: Paper, figures: Sequence[Fact]) -> None:
 
 
 def _about(paper: Paper, facts: Sequence[Fact]) -> None:
-    paper.heading("About this report", keep=14 * len(facts) + 150)
+    paper.heading("About this report", keep=14 * len(facts) + 112)
     for fact in facts:
         paper.need(14)
         paper.text(paper.left, paper.y - 8.5, fact.title, 8.5, colour=GREY)

@@ -8,12 +8,15 @@ from analytics.reports.document import NUMERIC, Row, Table, in_words, shortened
 from analytics.reports.pdf.paper import FOOT, GREY, INK, NAVY, TINT, WASH, WHITE, Paper
 
 SIZES = (8.0, 7.5, 7.0, 6.5, 6.0, 5.5, 5.0)
-PAD = 3.5
+PAD = 4.0
+KEPT_WHOLE = 8  # rows
 SHORT = 12  # in ems: text up to this long is kept on one line before the type is made smaller
 
 
 def draw_table(paper: Paper, table: Table) -> None:
-    paper.heading(table.title, keep=(60 if table.rows else 14) + (24 if table.note else 0))
+    rows = len(table.rows) + bool(table.total)
+    height = 28 + 15 * (rows if rows <= KEPT_WHOLE else 3) if table.rows else 14
+    paper.heading(table.title, keep=height + (15 if table.note else 0))
     if table.note:
         paper.paragraph(table.note, 8, colour=GREY)
         paper.y -= 3
@@ -70,7 +73,8 @@ class _Grid:
         self._headings()
         marked = self.table.marked
         for number, (row, texts) in enumerate(zip(self.table.rows, self.cells, strict=True)):
-            self._row(texts, TINT if marked and row.get(marked) else WASH if number % 2 else None)
+            fill = TINT if marked and row.get(marked) else WASH if number % 2 else None
+            self._row(texts, fill, keep=self.leading + 5 if self.total and texts is self.cells[-1] else 0)
         if self.total:
             self.paper.rule(self.paper.y, NAVY)
             self._row(self.total, None, bold=True)
@@ -83,9 +87,10 @@ class _Grid:
         wrap, size = self.paper.letters.face(bold).wrap, self.size
         return [wrap(text, size, width) if text else [] for text, width in zip(texts, self.widths, strict=True)]
 
-    def _row(self, texts: Sequence[str], fill: Color | None, bold: bool = False) -> None:
+    def _row(self, texts: Sequence[str], fill: Color | None, bold: bool = False, keep: float = 0) -> None:
+        """`keep` leaves room for the total, so that it never stands alone on a page."""
         paper, cells = self.paper, self._wrapped(texts, bold)
-        while (lines := max(map(len, cells))) > (fit := int((paper.room - 5) / self.leading)):
+        while (lines := max(map(len, cells))) > (fit := int((paper.room - 5 - keep) / self.leading)):
             if fit > 0 and lines * self.leading > (paper.top - FOOT) / 2:  # too tall to be worth keeping whole
                 self._set([cell[:fit] for cell in cells], fill, bold, INK)
                 cells = [cell[fit:] for cell in cells]

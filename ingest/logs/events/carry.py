@@ -58,7 +58,7 @@ def carried_on(earlier: Earlier, table: str, opening: Opening) -> Carried | None
     if not carried.was_pending and any(play.kind <= Kind.ACTION and play.seat != DEALER for play in plays):
         return None  # they belong to a later round
     if jump is not None and jump > 1:
-        if pause > MINUTE:
+        if pause > MINUTE or (plays and not carried.was_pending):
             return None
         if not plays:  # a missing round may have had a shuffle, so keep only the shoe's name
             return Carried(head["round"], [], _after_a_hole(stored, carried.before, first), False)

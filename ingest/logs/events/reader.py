@@ -57,14 +57,8 @@ class EventReader:
             if block.startswith(b"\n"):  # as they stand in for the lines of a growing file that are already read
                 blank = len(block) - len(block := block.lstrip(b"\n"))
                 self.tally.lines, self.tally.skipped = self.tally.lines + blank, self.tally.skipped + blank
-            if not block:
-                continue
-            if block.endswith(b"\n"):
-                yield block
-            elif self.source.growing and members_of(block)[1]:
-                self.tally.notes.append(f"{self.source.name}: the last line is still being written, and was left")
-            else:
-                yield block + b"\n"
+            if block:
+                yield block if block.endswith(b"\n") else block + b"\n"
 
     def _check_readable(self, new: Stream) -> None:
         bad = np.flatnonzero(np.array([bool(event.problem) for event in new.distinct])[new.event])

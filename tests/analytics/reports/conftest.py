@@ -49,3 +49,26 @@ def issue():
         return issue_report(casino, Request(kind, Scope.of(first, last or first, **filters), form, alert, round), who)
 
     return issue
+
+
+@pytest.fixture(scope="session")
+def log():
+    """A hand log. Each round is (number, day of March 2026, net), a 20 against 19 on a bet of 25: owed 25."""
+
+    def log(*rounds, table="BJ01", dealer="D1", void=""):
+        heading = "table,round,time,dealer,seat,player,bet,cards,actions,dealer_cards,net,void\n"
+        return heading + "".join(
+            f"{table},{number},2026-03-{day:02}T12:{number:02}:00,{dealer},2,P1,25,KS QH,stand,9D TC,{net},{void}\n"
+            for number, day, net in rounds
+        )
+
+    return log
+
+
+@pytest.fixture(scope="session")
+def ledger():
+    def ledger(*rows):
+        heading = "table,gaming_day,shift,opener,closer,fills,credits,drop,markers_issued,markers_repaid,marker_credits"
+        return "\n".join([heading, *rows, ""])
+
+    return ledger

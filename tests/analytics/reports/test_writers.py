@@ -88,7 +88,7 @@ def test_a_pdf_shows_names_and_markup_as_written(read):
 
 def test_a_letter_that_the_font_lacks_is_shown_and_explained(read):
     text = read.text(write_pdf(report_of("王\U0001f600")), "pdf")
-    assert "[U+738B][U+1F600]" in text and "set `font`" in text
+    assert "[U+738B][U+1F600]" in text and "set the key font" in text
 
 
 def test_the_font_setting_supplies_what_the_built_in_font_lacks(read):

@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from ingest.odds import pricing
 from ingest.odds.pricing import PER_CENT, price
 from ingest.odds.strategy import play_values
 from ingest.rules.batch import Batch, Hands, Rounds, SideBets

@@ -1,0 +1,72 @@
+"""How fast `pitwatch ingest` takes a simulated event log, from the command's start to its end."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from datetime import date, timedelta
+from pathlib import Path
+
+from benchmarks.floors import FOLDER, START
+from pitwatch.floor import Plan, simulate
+
+TABLES, DAYS, REPEATS = 24, 2, 5
+
+
+def event_log() -> tuple[Path, Path]:
+    """Two days of 24 tables are dealt once, then repeated on later days. Gives the log and its casino file."""
+    folder = FOLDER / "events"
+    log = folder / "repeated.jsonl"
+    if not log.exists():
+        simulate(Plan(seed=1, days=DAYS, tables=TABLES, start=START, events="all"), folder)
+        dealt, draft = (folder / "events.jsonl").read_bytes(), log.with_suffix(".draft")
+        with draft.open("wb") as file:
+            for repeat in range(REPEATS):
+                file.write(_later(dealt, repeat * (DAYS + 1)))
+        draft.rename(log)
+    return log, folder / "casino.toml"
+
+
+def _later(log: bytes, days: int) -> bytes:
+    def stamp(day: date) -> bytes:
+        return f'"time":"{day}'.encode()
+
+    for day in (START + timedelta(number) for number in reversed(range(DAYS + 1))):
+        log = log.replace(stamp(day), stamp(day + timedelta(days)))
+    return log
+
+
+def _ingest(log: Path, config: Path) -> tuple[float, float, dict]:
+    with tempfile.TemporaryDirectory() as folder:
+        command = [sys.executable, "-m", "pitwatch", "ingest", str(log), "--config", str(config)]
+        command += ["--db", f"{folder}/events.duckdb", "--format", "json"]
+        began, before = time.perf_counter(), os.times()
+        done = subprocess.run(command, capture_output=True, text=True)
+        seconds, cpu = time.perf_counter() - began, sum(os.times()[2:4]) - sum(before[2:4])
+    if done.returncode:
+        raise RuntimeError(done.stderr or done.stdout[:2000])
+    return seconds, cpu, json.loads(done.stdout)
+
+
+def measure() -> dict:
+    """The better of two runs, since the first may have to compile the engine."""
+    log, config = event_log()
+    with log.open("rb") as file:
+        events = sum(1 for _ in file)
+    seconds, cpu, receipt = min((_ingest(log, config) for _ in range(2)), key=lambda run: run[0])
+    dealt = json.loads((log.parent / "answer-key.json").read_text())["totals"]["events.jsonl"]
+    if (receipt["rounds"], receipt["hands"]) != (dealt["rounds"] * REPEATS, dealt["hands"] * REPEATS):
+        raise RuntimeError(f"stored {receipt['rounds']:,} rounds of the {dealt['rounds'] * REPEATS:,} dealt")
+    return {
+        "events": events,
+        "rounds": receipt["rounds"],
+        "seconds": round(seconds, 2),
+        "events_per_second": round(events / seconds),
+        "events_per_cpu_second": round(events / cpu),
+    }
+
+
+if __name__ == "__main__":
+    print(json.dumps(measure(), indent=2))

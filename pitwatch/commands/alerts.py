@@ -1,0 +1,154 @@
+"""`pitwatch alerts`: the queue, and working one alert."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from pitwatch.flags import db_flag, format_flag, inherited, scope_flags
+
+if TYPE_CHECKING:
+    from analytics.scope import Scope
+
+BRIEF = ("id", "severity", "kind", "status", "assignee", "last_day", "amount", "title")
+SHOWN, ROUNDS_SHOWN = 40, 10
+alert_argument = click.argument("alert_id", metavar="ALERT")
+recovered_flag = click.option("--recovered", metavar="AMOUNT", help="All the money recovered so far.")
+reason_flag = click.option("--reason", required=True, metavar="TEXT", help="Why, for the record.")
+
+
+@click.group(invoke_without_command=True)
+@scope_flags()
+@click.option(
+    "--status",
+    default="queue",
+    metavar="NAME",
+    help="open, acknowledged, confirmed, dismissed, lapsed or all. By default, the first two.",
+)
+@click.option("--kind", metavar="NAME", help="Only this kind, such as collusion.")
+@click.option("--severity", type=click.Choice(["low", "medium", "high"]), help="Only this severity.")
+@click.option("--assignee", metavar="NAME", help="Only those assigned to this person.")
+@click.option("--limit", type=click.IntRange(0, 10**15), metavar="N", help=f"Only the first N. Text shows {SHOWN}.")
+@db_flag
+@format_flag
+def alerts(scope: "Scope", limit: int | None, db: Path, form: str, **wanted: Any) -> None:
+    """List the alerts that need work, worst first; or show or work one.
+
+    ALERT is an alert's id, or its first four or more characters.
+    """
+    if click.get_current_context().invoked_subcommand:
+        return
+    from analytics.alerts.queue import COLUMNS, list_alerts
+    from pitwatch.handover import ask
+    from pitwatch.terminal import print_rows, say
+
+    found = ask(db, list_alerts, scope, limit=SHOWN if limit is None and form == "text" else limit, **wanted)
+    print_rows(form, found, COLUMNS, BRIEF, "No alerts.")
+    if form == "text" and found:
+        more = f"{found.total - len(found):,} more; --limit shows them. " if found.total > len(found) else ""
+        say(f"{more}`pitwatch alerts show {found[0]['id']}` gives the evidence.", err=True, dim=True)
+
+
+@alerts.command()
+@alert_argument
+@db_flag
+@format_flag
+@inherited
+def show(alert_id: str, db: Path, form: str) -> None:
+    """One alert, with its evidence, rounds and history. As CSV, its rounds."""
+    from analytics.alerts.queue import ROUND_COLUMNS, alert_detail
+    from pitwatch.handover import ask
+    from pitwatch.terminal import print_csv, print_json
+
+    alert = ask(db, alert_detail, alert_id)
+    if form == "json":
+        print_json(alert)
+    elif form == "csv":
+        print_csv(alert["rounds"], ROUND_COLUMNS)
+    else:
+        _print_alert(alert)
+
+
+def _print_alert(alert: Mapping[str, Any]) -> None:
+    from shutil import get_terminal_size
+    from textwrap import wrap
+
+    from pitwatch.terminal import print_table, say
+
+    say(alert["title"], bold=True)
+    say(f"{alert['id']}  {alert['kind']}, {alert['severity']} severity, {_state(alert)}")
+    if not alert["stands"]:
+        say("Its evidence no longer stands. This is what it last said.", fg="yellow")
+    for line in ("", *wrap(alert["message"], min(get_terminal_size().columns, 110), break_on_hyphens=False)):
+        say(line)
+    if picture := alert["chart"]:
+        say()
+        say(f"{picture['title']} ({picture['y_title'].lower()})", bold=True)
+        columns = {picture["x_title"]: picture["x"]} | {each["name"]: each["y"] for each in picture["series"]}
+        print_table(
+            [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)], list(columns)
+        )
+    if rounds := alert["rounds"][-ROUNDS_SHOWN:]:
+        say()
+        some = f": the latest {len(rounds)} of {alert['rounds_total']:,}" if alert["rounds_total"] > len(rounds) else ""
+        say(f"Rounds that show it{some}", bold=True)
+        print_table(rounds, ("round_id", "table", "round", "time", "dealer", "seat", "amount", "message"))
+    say()
+    say("History (UTC)", bold=True)
+    history = [entry | {"note": None} if entry["action"] == "raised" else entry for entry in alert["history"]]
+    print_table(history, ("at", "who", "action", "status", "assignee", "recovered", "note"))
+
+
+def _state(alert: Mapping[str, Any]) -> str:
+    assigned = f", assigned to {alert['assignee']}" if alert["assignee"] else ""
+    return f"{alert['status']}{assigned}" + (f", {alert['recovered']:,} recovered" if alert["recovered"] else "")
+
+
+def _decide(alert_id: str, db: Path, form: str, **changes: str | None) -> None:
+    from analytics.alerts.decisions import update_alert
+    from analytics.alerts.queue import COLUMNS
+    from pitwatch.handover import ask, whoami
+    from pitwatch.terminal import print_csv, print_json, say
+
+    alert = ask(db, update_alert, alert_id, whoami(), **changes)
+    if form == "json":
+        print_json(alert)
+    elif form == "csv":
+        print_csv([alert], COLUMNS)
+    else:
+        say(f"Alert {alert['id']} is {_state(alert)}.")
+
+
+def _decision(name: str, summary: str, *flags: Any, **fixed: str) -> None:
+    def run(reason: str | None = None, **given: Any) -> None:
+        _decide(**({"note": reason} | given | fixed))
+
+    command = inherited(run)
+    for flag in reversed((alert_argument, *flags, db_flag, format_flag)):
+        command = flag(command)
+    alerts.command(name, help=summary)(command)
+
+
+_note_flag = click.option("--note", metavar="TEXT", help="For the record.")
+_assignee_flag = click.option("--assignee", metavar="NAME", help="Who will look into it.")
+_decision("acknowledge", "Say that an alert is being looked into.", _assignee_flag, _note_flag, status="acknowledged")
+_decision("assign", 'Give an alert to someone, or with "" to nobody.', click.argument("assignee"), _note_flag)
+_decision("note", "Add a note to an alert.", click.argument("note", metavar="TEXT"), recovered_flag)
+_decision("confirm", "Close an alert as true.", reason_flag, recovered_flag, status="confirmed")
+_decision("dismiss", "Close an alert as needing no action.", reason_flag, status="dismissed")
+_decision("reopen", "Put a closed alert back in the queue.", _note_flag, status="open")
+
+
+@alerts.command()
+@click.option("--retry", is_flag=True, help="First send again whatever has not arrived.")
+@db_flag
+@format_flag
+@inherited
+def deliveries(retry: bool, db: Path, form: str) -> None:
+    """What the webhook has sent, and what is waiting."""
+    from analytics.alerts import webhook
+    from pitwatch.handover import ask
+    from pitwatch.terminal import print_rows
+
+    print_rows(form, ask(db, webhook.deliveries, retry), webhook.COLUMNS, empty="Nothing has been announced.")

@@ -1,0 +1,96 @@
+import pytest
+
+from tests.ingest.rules.felt import audited, hand
+
+SEVENS = {"bonuses": [{"cards": "7 7 7", "pays": "3:1"}]}
+ORIGINAL = {"hole_card": "none", "dealer_blackjack_takes": "original"}
+
+
+def said(code, dealer, hands, rules):
+    [message] = [found["message"] for found in audited(dealer, *hands, **rules).findings if code in found["code"]]
+    return message
+
+
+@pytest.mark.parametrize(
+    ("cause", "dealer", "hands", "rules"),
+    [
+        ("blackjack paid even money", "9 8", [hand("A K", 10)], {}),
+        ("blackjack paid 6:5 at a 3:2 table", "9 8", [hand("A K", 12)], {}),
+        ("blackjack paid 3:2 at a 6:5 table", "9 8", [hand("A K", 22, bet=15)], {"blackjack_pays": "6:5", "chip": 1}),
+        ("not rounded as the table rounds", "9 8", [hand("A K", 8, bet=5)], {"chip": 1}),
+        ("blackjack paid before the dealer's was seen", "A K", [hand("A K", 15)], {}),
+        ("split 21 paid as blackjack", "T 9", [hand("A K", 15, "split"), hand("A 5", -10)], {}),
+        ("settled against the dealer's extra card", "A 6 3", [hand("T 8", -10)], {}),
+        ("settled on the player's extra card", "T 8", [hand("6 5 2 7", 20, "double hit")], {}),
+        (
+            "double lost to a blackjack that takes only the original bet",
+            "T A",
+            [hand("6 5 9", -20, "double")],
+            ORIGINAL,
+        ),
+        ("double paid single", "T 8", [hand("6 5 9", 10, "double")], {}),
+        ("double collected single", "T 8", [hand("6 5 2", -10, "double")], {}),
+        ("paid twice", "T 8", [hand("T 9", 20)], {}),
+        ("bonus not paid", "T 9", [hand("7 7 7", 10, "hit")], SEVENS),
+        ("charlie not paid", "T K", [hand("2 3 3 4 2", -10, "hit hit hit")], {"charlie": 5}),
+        ("surrender collected in full", "T 9", [hand("T 6", -10, "surrender")], {"surrender": "late"}),
+        ("late surrender allowed against a blackjack", "A K", [hand("T 6", -5, "surrender")], {"surrender": "late"}),
+        ("push collected", "T 9", [hand("T 9", -10)], {}),
+        ("push paid", "T 9", [hand("T 9", 10)], {}),
+        ("loser paid", "T 9", [hand("T 8", 10)], {}),
+        ("losing bet not collected", "T 9", [hand("T 8", 0)], {}),
+        ("winner collected", "T 8", [hand("T 9", -10)], {}),
+        ("winner not paid", "T 8", [hand("T 9", 0)], {}),
+        ("insurance paid even money", "A K", [hand("T 9", -10, insurance=5, insurance_net=5)], {}),
+        ("winning insurance collected", "A K", [hand("T 9", -10, insurance=5, insurance_net=-5)], {}),
+    ],
+)
+def test_a_likely_cause_is_named(cause, dealer, hands, rules):
+    assert said("paid", dealer, hands, rules).endswith(f" Likely cause: {cause}.")
+
+
+@pytest.mark.parametrize(
+    ("dealer", "hands"),
+    [
+        ("9 8", [hand("A K", 17)]),
+        ("T 9", [hand("A K", 17, "split"), hand("A 5", -10)]),
+        ("T 9", [hand("T K", 15)]),
+        ("T 8", [hand("6 5 9", 15, "double")]),
+        ("T 9", [hand("T 8", -15)]),
+        ("A K", [hand("T 9", -10, insurance=5, insurance_net=7)]),
+    ],
+)
+def test_no_cause_is_guessed_where_none_fits(dealer, hands):
+    assert "cause" not in said("paid", dealer, hands, {})
+
+
+@pytest.mark.parametrize(
+    ("code", "dealer", "hands", "rules", "sentence"),
+    [
+        (
+            "overpaid",
+            "T 9",
+            [hand("A K", "37.50", "split", bet=25, seat=2), hand("A 5", -25, bet=25, seat=2)],
+            {},
+            "Seat 2 hand 1 split aces and made 21 against the dealer's 19; paid 37.50 as a blackjack, owed 25.00.",
+        ),
+        ("underpaid", "T 6 9", [hand("T 2", -10)], {}, "Seat 1 had 12, and the dealer bust; 10.00 taken, owed 10.00."),
+        ("overpaid", "T 5", [hand("T 8", 25)], {}, "paid 25.00, could have won at most 10.00 and lost at most 10.00."),
+        (
+            "underpaid",
+            "T A",
+            [hand("8 9", -10, "split"), hand("8 T", -10)],
+            ORIGINAL,
+            "20.00 taken in all, should have lost 10.00. Only the original bet is lost",
+        ),
+        ("overpaid", "T 9", [hand("T 7", -10, tip=5, tip_net=5)], {}, "tip bet, paid 5.00, should have lost 5.00."),
+        ("hit", "T 8", [hand("T 9 5", 10, "stand hit")], {}, "dealt 5 after standing on 19. That card does not count."),
+        ("double", "T 7", [hand("A 7 2", 20, "double")], {"double_on": "hard"}, "on soft 18, where only a hard total"),
+        ("split", "T 8", [hand("9 T", 10, "split"), hand("T 7", -10)], {}, "cards that are not of the same value."),
+        ("insurance", "A 8", [hand("T T", 10, insurance=3, insurance_net=-3)], {}, "10.00, which is less than half."),
+        ("limits", "T 8", [hand("T T", 10)], {"min_bet": 15}, "bet 10.00 at a table that takes bets of 15.00 or more."),
+        ("overdrew", "A 6 3", [hand("T 8", 10)], {}, "stand on soft 17 (A 6), but drew 3. This table stands on soft"),
+    ],
+)
+def test_a_sentence_says_what_happened(code, dealer, hands, rules, sentence):
+    assert sentence in said(code, dealer, hands, rules)
