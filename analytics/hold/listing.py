@@ -28,18 +28,16 @@ def listed(
 ) -> Listing:
     """`order` is the SQL for the usual order, which also breaks ties. The query gives money in cents."""
     columns = fields_of(fields)
-    if paging.sort is not None:
-        if paging.sort not in columns:
-            raise PitwatchError(f"cannot sort by {paging.sort!r}; choose from {', '.join(columns)}")
-        order = f'"{paging.sort}" {"DESC" if paging.descending else "ASC"} NULLS LAST, {order}'
-    chosen = ", ".join(f'"{name}"' for name in columns)
+    if paging.sort is not None and paging.sort not in columns:
+        raise PitwatchError(f"cannot sort by {paging.sort!r}; choose from {', '.join(columns)}")
+    quoted = {name: f'"{name}"' for name in columns}
+    chosen, page = ", ".join(quoted.values()), paging.sql(quoted, order)
     if paging.limit is None and not paging.offset:
-        found = store.execute(f"SELECT {chosen} FROM ({sql}) ORDER BY {order}", parameters).fetchall()
+        found = store.execute(f"SELECT {chosen} FROM ({sql}) {page}", parameters).fetchall()
         total = len(found)
     else:
-        page = f"LIMIT {'ALL' if paging.limit is None else _bounded(paging.limit)} OFFSET {_bounded(paging.offset)}"
         counted = f"WITH answer AS MATERIALIZED ({sql}) SELECT {chosen}, (SELECT count(*) FROM answer) FROM answer"
-        found = store.execute(f"{counted} ORDER BY {order} {page}", parameters).fetchall()
+        found = store.execute(f"{counted} {page}", parameters).fetchall()
         if found or (paging.limit and not paging.offset):
             total = found[0][-1] if found else 0
         else:
@@ -50,7 +48,3 @@ def listed(
             if row[name] is not None:
                 row[name] = from_cents(row[name])
     return Listing(rows, columns, total)
-
-
-def _bounded(number: int) -> int:
-    return min(max(number, 0), 2**60)

@@ -35,7 +35,7 @@ VIEWS = {
 )
 @scope_flags()
 @click.option("--sort", metavar="FIELD", help="Sort by this field. A minus before it puts the largest first.")
-@click.option("--limit", type=click.IntRange(1), metavar="N", help="Only the first N rows.")
+@click.option("--limit", type=click.IntRange(1, 10**15), metavar="N", help="Only the first N rows.")
 @click.option("--exceptions", is_flag=True, help="reconciliation, openers: only what does not agree.")
 @click.option("--base-from", metavar="DAY", help="to-date: the base period's first day.")
 @click.option("--base-to", metavar="DAY", help="to-date: its last day.")

@@ -35,7 +35,8 @@ def test_a_table_that_plays_other_rules_counts_against_no_dealer(demo, sample):
     key = json.loads((sample / "answer-key.json").read_text())
     [table] = [story["table"] for story in key["stories"] if story["kind"] == "wrong-rules"]
     there = [finding for finding in key["findings"] if finding["table"] == table]
-    of_rules = [Decimal(finding["amount"]) for finding in there if finding["cause"] == "wrong-rules"]
+    # It pays 6:5, which can only underpay; the dealer who colludes there only overpays.
+    of_rules = [Decimal(finding["amount"]) for finding in there if finding["code"] == "underpaid"]
     rows = dealers(demo, Scope(table=table))
     assert sum(row["absorbed"] for row in rows) == len(of_rules)
     assert sum(row["errors"] for row in rows) == len(there) - len(of_rules)

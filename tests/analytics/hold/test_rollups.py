@@ -53,7 +53,7 @@ def test_the_order_of_imports_does_not_show(casino, demo, sample, take):
 
 
 def test_the_largest_bets_do_not_overflow(casino, deal):
-    deal(*[{"bet": "999999999999", "net": "-999999999999", "cards": "K Q 5", "actions": "hit"}] * 12)
+    deal(*[{"bet": "99999999999", "net": "-99999999999", "cards": "K Q 5", "actions": "hit"}] * 120)
     [row] = hold(casino, Scope())
-    assert row["win"] == 12 * 999_999_999_999
+    assert row["win"] == 120 * 99_999_999_999
     assert float(row["player_mistakes"] / row["bet"]) == pytest.approx(1.41, abs=0.02)

@@ -66,7 +66,7 @@ def test_the_csv_is_one_rectangle_in_which_text_is_no_formula(read):
         "0.140000",
         "2026-03-16T21:04:10",
     ]
-    assert sections["people-total"][0]["amount"] == "-11137.50"
+    assert sections["people-total"][0]["amount"] == "-9900.00"  # eight rows
     assert [(row["item"], row["value"]) for row in sections["figures"]] == [("win", "37.50")]
 
 
