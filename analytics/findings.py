@@ -5,8 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from analytics.casino import Casino
-from analytics.hold.listing import Listing
-from analytics.paging import EVERYTHING, Paging, Row
+from analytics.paging import EVERYTHING, Listing, Paging, Row
 from analytics.scope import Scope
 from ingest.audit import FINDING_COLUMNS
 from ingest.errors import PitwatchError

@@ -3,9 +3,8 @@
 from analytics.alerts.queue import count_alerts, list_alerts
 from analytics.casino import Casino
 from analytics.hold.explanation import explain
-from analytics.hold.listing import listed
 from analytics.hold.slices import play_source
-from analytics.paging import Row
+from analytics.paging import Row, listed
 from analytics.scope import Scope
 
 TOP_ALERTS = 5

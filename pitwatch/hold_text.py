@@ -7,12 +7,11 @@ from typing import Any
 
 from analytics.casino import Casino
 from analytics.hold.explanation import explain, percent
-from analytics.hold.listing import Listing
 from analytics.hold.periods import days_covered
 from analytics.hold.reconciliation import summary, tally
 from analytics.hold.slices import KEYS, NAMELESS, NO_DROP, has_drop
 from analytics.hold.what_if import in_all
-from analytics.paging import EVERYTHING, Row
+from analytics.paging import EVERYTHING, Listing, Row
 from analytics.scope import Scope
 from pitwatch.terminal import print_table, say
 

@@ -6,8 +6,7 @@ from datetime import datetime
 from decimal import Decimal
 from typing import TYPE_CHECKING, Any
 
-from analytics.hold.listing import Listing
-from analytics.paging import EVERYTHING, Paging
+from analytics.paging import EVERYTHING, Listing, Paging
 from analytics.scope import Scope
 from ingest.alert_settings import KINDS
 from ingest.errors import PitwatchError

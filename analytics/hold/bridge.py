@@ -3,9 +3,8 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from analytics.hold.listing import Listing, fields_of, listed
 from analytics.hold.slices import BRIDGE, LUCK, key_columns, key_order, keys_of, ledger_where, play_source, share
-from analytics.paging import EVERYTHING, Paging
+from analytics.paging import EVERYTHING, Listing, Paging, fields_of, listed
 from analytics.scope import Scope
 
 if TYPE_CHECKING:

@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from analytics.hold.listing import Listing, listed
 from analytics.hold.slices import BAND, key_columns, key_order, play_source
+from analytics.paging import Listing, listed
 from analytics.scope import Scope
 
 if TYPE_CHECKING:

@@ -5,9 +5,9 @@ from decimal import Decimal
 from typing import TYPE_CHECKING
 
 from analytics.hold.bridge import hold
-from analytics.hold.listing import listed
 from analytics.hold.periods import base_period
 from analytics.hold.slices import BAND, NO_DROP, has_drop, ledger_where, play_source
+from analytics.paging import listed
 from analytics.scope import Scope
 from ingest.logs.rows import Row
 

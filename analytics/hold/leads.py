@@ -4,10 +4,9 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from analytics.hold.explanation import explain, moved
-from analytics.hold.listing import listed
 from analytics.hold.reconciliation import reconciliation
 from analytics.hold.slices import ABSORBED, key_columns, play_source
-from analytics.paging import Paging
+from analytics.paging import Paging, listed
 from analytics.scope import Scope
 from ingest.logs.rows import Row
 

@@ -2,9 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from analytics.hold.listing import Listing, listed
 from analytics.hold.slices import ABSORBED, BRIDGE, LUCK, share
-from analytics.paging import EVERYTHING, Paging
+from analytics.paging import EVERYTHING, Listing, Paging, listed
 from analytics.scope import Scope
 
 if TYPE_CHECKING:

@@ -5,9 +5,8 @@ from dataclasses import replace
 from datetime import date, timedelta
 from typing import TYPE_CHECKING
 
-from analytics.hold.listing import Listing, fields_of, listed
 from analytics.hold.slices import PLACES, key_columns, key_order, keys_of, ledger_where, play_source, share
-from analytics.paging import EVERYTHING, Paging
+from analytics.paging import EVERYTHING, Listing, Paging, fields_of, listed
 from analytics.scope import Scope
 from ingest.errors import PitwatchError
 

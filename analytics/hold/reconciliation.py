@@ -3,9 +3,8 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from analytics.hold.listing import Listing, listed
 from analytics.hold.slices import ledger_where
-from analytics.paging import EVERYTHING, Paging
+from analytics.paging import EVERYTHING, Listing, Paging, listed
 from analytics.scope import Scope
 from ingest.logs.rows import Row
 

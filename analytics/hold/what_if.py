@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
-from analytics.hold.listing import Listing, listed
 from analytics.hold.slices import play_source, share
-from analytics.paging import EVERYTHING, Paging
+from analytics.paging import EVERYTHING, Listing, Paging, listed
 from analytics.scope import Scope
 from ingest.casino_file import with_changes
 from ingest.errors import PitwatchError

@@ -8,8 +8,7 @@ from typing import Any
 import pyarrow as pa
 
 from analytics.casino import Casino
-from analytics.hold.listing import Listing
-from analytics.paging import EVERYTHING, Paging, Row, streamed
+from analytics.paging import EVERYTHING, Listing, Paging, Row, streamed
 from analytics.scope import Scope
 from ingest.errors import PitwatchError
 

@@ -3,8 +3,7 @@
 from datetime import date
 
 from analytics.casino import Casino
-from analytics.hold.listing import Listing, listed
-from analytics.paging import EVERYTHING, Paging
+from analytics.paging import EVERYTHING, Listing, Paging, listed
 from ingest.errors import PitwatchError
 from ingest.warehouse.store import now
 

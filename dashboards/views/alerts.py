@@ -7,8 +7,7 @@ from werkzeug.wrappers import Response as Redirect
 
 from analytics.alerts.decisions import update_alert
 from analytics.alerts.queue import ROUND_COLUMNS, SELECTIONS, NoSuchAlert, alert_detail, count_alerts, list_alerts
-from analytics.hold.listing import Listing
-from analytics.paging import Paging, Row
+from analytics.paging import Listing, Paging, Row
 from dashboards.access import is_api, needs, who
 from dashboards.errors import sentence
 from dashboards.kit import Column, ListView, answer, cached, casino, charts, link_to, page, scope, words

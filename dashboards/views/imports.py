@@ -8,9 +8,8 @@ from flask import Blueprint, Response, abort, flash, redirect, request
 from werkzeug.utils import secure_filename
 from werkzeug.wrappers import Response as Redirect
 
-from analytics.hold.listing import Listing
 from analytics.imports import COLUMNS, count_imports, import_detail, list_imports, source_file, source_lines
-from analytics.paging import Paging, Row
+from analytics.paging import Listing, Paging, Row
 from dashboards.access import can, is_api, needs, who
 from dashboards.errors import sentence, too_large
 from dashboards.kit import Column, ListView, answer, casino, link_to, page, words

@@ -6,8 +6,7 @@ from typing import TypeVar
 from flask import Blueprint, Response, abort, flash, redirect, request, url_for
 from werkzeug.wrappers import Response as Redirect
 
-from analytics.hold.listing import Listing
-from analytics.paging import Paging, Row
+from analytics.paging import Listing, Paging, Row
 from analytics.reports import issued
 from analytics.reports.request import FILTERS, FORMATS, KINDS, Request
 from analytics.scope import Scope

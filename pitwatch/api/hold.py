@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 from analytics.hold import bridge, course, leads, people, periods
 from analytics.hold import reconciliation as trays
 from analytics.hold import what_if as other_rules
-from analytics.hold.listing import Listing
+from analytics.paging import Listing
 from analytics.scope import Scope
 from pitwatch.api.frames import frame
 from pitwatch.api.logs import File
