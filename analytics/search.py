@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 from analytics.casino import Casino
 from analytics.paging import Row
 from analytics.rough_time import RoughTime, rough_time
-from analytics.rounds.lists import parse_id, rounds_by_id
+from analytics.rounds.lists import on, parse_id, rounds_by_id
 from analytics.scope import Scope
 
 MOST = 40  # of each kind of result
@@ -77,8 +77,10 @@ def _rounds(casino: Casino, text: str) -> Row:
     latest = casino.store.value("SELECT max(gaming_day) FROM floor_rollups") or today
     for scope, rest in _places(casino, text):
         if when := rough_time(rest, today, latest):
+            found = _by_time(casino, scope, when)
+            near = any(abs(row.get("seconds_off", 0)) <= NEAR for row in found)
             reading = {"table": scope.table, "dealer": scope.dealer, "days": when.days, "times": when.times}
-            return {"reading": reading, "rounds": _by_time(casino, scope, when)}
+            return {"reading": reading | {"near": near}, "rounds": found}
         if found := _matching(casino, scope, "round = $round", round=_without_word("round", rest).removeprefix("#")):
             return {"rounds": found}
     return {}
@@ -86,7 +88,7 @@ def _rounds(casino: Casino, text: str) -> Row:
 
 def _matching(casino: Casino, scope: Scope, test: str, order: str = "instant DESC, line", **given: object) -> list[Row]:
     where, parameters = scope.where()
-    sql = f"SELECT round_id, gaming_day FROM now_rounds WHERE {where} AND {test} ORDER BY {order} LIMIT {MOST}"
+    sql = f"SELECT round_id, version, gaming_day FROM now_rounds WHERE {where} AND {test} ORDER BY {order} LIMIT {MOST}"
     return rounds_by_id(casino, casino.store.rows(sql, parameters | given))
 
 
@@ -129,10 +131,10 @@ def _occasions(casino: Casino, scope: Scope, when: RoughTime) -> list[list[Row]]
     if not moments:
         return []
     nearest = casino.store.rows(
-        f"""SELECT round_id, gaming_day, moment, date_diff('second', moment, time) AS seconds_off
+        f"""SELECT round_id, version, gaming_day, moment, date_diff('second', moment, time) AS seconds_off
             FROM now_rounds JOIN (SELECT unnest($moments) AS moment)
               ON abs(date_diff('second', moment, time)) < {_DAY // 2}
-            WHERE {where} AND timed AND gaming_day IN ({", ".join(f"DATE '{day}'" for day in _around(days))})
+            WHERE {where} AND timed AND {on(_around(days))}
             QUALIFY row_number() OVER (PARTITION BY moment ORDER BY abs(seconds_off), instant) <= {ON_ONE_DAY}
             ORDER BY moment DESC, abs(seconds_off), instant""",
         given | {"moments": sorted(moments)},

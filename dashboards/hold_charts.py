@@ -79,7 +79,7 @@ def luck_band(scope: Scope) -> charts.Figure | None:
         rows = cached(cumulative, scope, True)
     x: list[Any] = [row["day"] for row in rows]
     if by_shift:
-        x = ["Start", *(f"{words.day(row['day'])}, {row['shift']}" for row in rows)]
+        x = ["Start", *(f"{words.day(row['day'])}, {row['shift']}".removesuffix(", all") for row in rows)]
     links: list[str | None] = [None] * by_shift
     links += [link("/hold", day=row["day"], shift=row.get("shift", scope.shift)) for row in rows]
     low, high, expected, win = (

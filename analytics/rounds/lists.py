@@ -1,34 +1,26 @@
 """The rounds and hands behind any figure."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+from datetime import date
 
 import pyarrow as pa
 
 from analytics.casino import Casino
+from analytics.hold.slices import play_source
 from analytics.paging import EVERYTHING, Listing, Paging, Row, streamed
 from analytics.scope import Scope
 from ingest.errors import PitwatchError
+from ingest.rounds.ids import shown_id
 
 STATUSES = ("judged", "unchecked", "void", "other-game", "pending")
-_OF_ROUND = (
-    "table",
-    "round",
-    "time",
-    "timed",
-    "gaming_day",
-    "shift",
-    "pit",
-    "dealer",
-    "shoe",
-    "dealer_cards",
-    "status",
-)
+_WHEN = ("time", "timed", "gaming_day", "shift")
+_OF_ROUND = ("table", "round", *_WHEN, "pit", "dealer", "shoe", "dealer_cards", "status")
 _OF_HANDS = ("hands", "bet", "win")
 COLUMNS = ("round_id", *_OF_ROUND, *_OF_HANDS, "findings", "import_id", "line")
 _SORTABLE = {name: f'"{name}"' for name in COLUMNS} | {"time": "instant"}
+_ROLLED_UP = {None: "rounds", "judged": "judged_rounds", "void": "voids"}  # by status
 _CURRENT = "round_versions ANTI JOIN superseded USING (version)"
 
 
@@ -58,46 +50,107 @@ ANY = RoundFilter()
 class _Query:
     """With a player in the scope, the hands and money are that player's alone, so that they add up to their page."""
 
-    def __init__(self, scope: Scope, which: RoundFilter) -> None:
-        where, self.given = scope.where(without=("player",))
-        self.of_hands, of_player = scope.where(without=("shift", "pit", "table", "dealer"))
-        self.given |= of_player
-        tests = [where, f"status = '{which.status}'" if which.status else "status <> 'pending'"]
+    def __init__(self, scope: Scope, which: RoundFilter, days: Collection[date] = ()) -> None:
+        """`days` are all that need be read, where that is known."""
+        self.scope, self.which = scope, which
+        on_days = f" AND {on(days)}" if days else ""
+        self.where, self.given = scope.where(without=("player",))
+        of_hands, of_player = scope.where(without=("shift", "pit", "table", "dealer"))
+        self.of_hands, self.given = of_hands + on_days, self.given | of_player
+        self.found = f"now_findings WHERE {self.where}{on_days}"
+        tests = [self.where + on_days, f"status = '{which.status}'" if which.status else "status <> 'pending'"]
         if scope.player:
             tests.append(f"version IN (SELECT version FROM hand_versions WHERE {self.of_hands})")
         if which.flagged:
-            tests.append("version IN (SELECT version FROM now_findings)")
+            tests.append(f"version IN (SELECT version FROM {self.found})")
         if which.import_id is not None:
-            tests.append(f"{which.import_id:d} IN (import_id, by_import)")
+            tests.append(f"(import_id = {which.import_id:d} OR by_import = {which.import_id:d})")
         if which.ids:
             tests.append(f"round_id IN ({', '.join(str(parse_id(text)) for text in which.ids)})")
         self.chosen = f"FROM {_CURRENT} WHERE {' AND '.join(tests)}"
 
-    def sql(self, paging: Paging) -> str:
-        ties = "instant DESC, line DESC, version DESC" if paging.descending else "instant, line, version"
-        stretch = paging.sql(_SORTABLE, ties)
-        # Where it can be, the page is cut first, and only its rounds' hands are read.
-        early = paging.limit is not None and paging.sort not in (*_OF_HANDS, "findings")
+    def counts(self, casino: Casino) -> dict[date, int]:
+        """The rounds on each day that has any, oldest first. The roll-ups know most of these, and narrow the rest."""
+        scope, which, source = self.scope, self.which, play_source(self.scope)
+
+        def by_day(count: str, rows: str) -> dict[date, int]:
+            sql = f"SELECT gaming_day, {count} AS n {rows} GROUP BY 1 HAVING n > 0 ORDER BY 1"
+            return dict(casino.store.execute(sql, self.given).fetchall())
+
+        if which == RoundFilter(flagged=True) and not scope.player:
+            return by_day("count(DISTINCT version)", f"FROM {self.found}")
+        if which.ids or which.status == "pending":
+            return by_day("count(*)", self.chosen)
+        counted = _ROLLED_UP.get(None if scope.player else which.status)
+        days = by_day(f"sum({counted or 'rounds - judged_rounds - voids'})", f"FROM {source} WHERE {scope.where()[0]}")
+        if not days or which == ANY or (counted and not scope.player and which == RoundFilter(status=which.status)):
+            return days
+        return by_day("count(*)", _Query(scope, which, days).chosen)
+
+    def sql(self, paging: Paging, versions: Collection[int] = ()) -> str:
         listed = ", ".join(f'"{name}"' for name in _OF_ROUND)
+        only = (
+            f"version BETWEEN {min(versions)} AND {max(versions)} AND version IN {[*versions]}" if versions else "true"
+        )
         return f"""
-            WITH chosen AS (
-                SELECT round_id, version, instant, import_id, line, {listed} {self.chosen} {stretch if early else ""}
-            ), played AS (
-                SELECT version, count(*) AS hands, sum(opening_bet)::BIGINT AS bet, sum(win)::BIGINT AS win
-                FROM hand_versions WHERE {self.of_hands} AND version IN (SELECT version FROM chosen) GROUP BY version
-            ), found AS (SELECT version, count(*) AS found FROM now_findings GROUP BY version)
+            WITH chosen AS (SELECT round_id, version, instant, import_id, line, {listed} {self.chosen} AND {only})
             SELECT printf('%016x', round_id) AS round_id, {listed}, hands, money(bet) AS bet, money(win) AS win,
                    findings, import_id, line
-            FROM (SELECT *, coalesce(found, 0) AS findings FROM chosen JOIN played USING (version)
-                  LEFT JOIN found USING (version) {"" if early else stretch})
-            {paging.order(_SORTABLE, ties)}"""
+            FROM (SELECT *, coalesce(found, 0) AS findings
+                  FROM chosen JOIN ({self._played(only)}) USING (version) LEFT JOIN ({self._found()}) USING (version))
+            {paging.sql(_SORTABLE, _ties(paging))}"""
+
+    def versions(self, paging: Paging) -> str:
+        """Just which rounds are on a page, read from no more columns than its order needs."""
+        rows = f"({self.chosen})"
+        if paging.sort in _OF_HANDS:
+            rows += f" JOIN ({self._played('true')}) USING (version)"
+        elif paging.sort == "findings":
+            rows = f"(SELECT *, coalesce(found, 0) AS findings FROM {rows} LEFT JOIN ({self._found()}) USING (version))"
+        return f"SELECT version, gaming_day FROM {rows} {paging.sql(_SORTABLE, _ties(paging))}"
+
+    def _played(self, only: str) -> str:
+        return f"""SELECT version, count(*) AS hands, sum(opening_bet)::BIGINT AS bet, sum(win)::BIGINT AS win
+                   FROM hand_versions WHERE {self.of_hands} AND {only} GROUP BY version"""
+
+    def _found(self) -> str:
+        return f"SELECT version, count(*) AS found FROM {self.found} GROUP BY version"
+
+
+def _ties(paging: Paging) -> str:
+    return "instant DESC, line DESC, version DESC" if paging.descending else "instant, line, version"
+
+
+def on(days: Collection[date]) -> str:
+    """SQL that lets DuckDB skip the blocks of other days."""
+    listed = ", ".join(f"DATE '{day}'" for day in sorted(days))
+    return f"gaming_day BETWEEN DATE '{min(days)}' AND DATE '{max(days)}' AND gaming_day IN ({listed})"
+
+
+def _days_of_page(counts: dict[date, int], paging: Paging) -> tuple[list[date], Paging]:
+    """In order of time, a page lies in a day or two. Gives those days, and the page's place in them."""
+    if paging.sort not in (None, "time") or paging.limit is None:
+        return list(counts), paging
+    days, passed, skipped = [], 0, 0
+    for day in sorted(counts, reverse=paging.descending):
+        if passed + counts[day] <= paging.offset:
+            skipped += counts[day]
+        elif passed < paging.offset + paging.limit:
+            days.append(day)
+        passed += counts[day]
+    return days, replace(paging, offset=paging.offset - skipped)
 
 
 def rounds(casino: Casino, scope: Scope, which: RoundFilter = ANY, paging: Paging = EVERYTHING) -> Listing:
     """Oldest first. `bet` is the original main bets, and `win` the house's over every wager."""
-    query = _Query(scope, which)
-    total = casino.store.value(f"SELECT count(*) {query.chosen}", query.given)
-    return Listing(casino.store.rows(query.sql(paging), query.given) if total else [], COLUMNS, total)
+    store, query = casino.store, _Query(scope, which)
+    with store.transaction():
+        counts = query.counts(casino)
+        days, paging = _days_of_page(counts, paging)
+        page = dict(store.execute(_Query(scope, which, days).versions(paging), query.given).fetchall()) if days else {}
+        in_order = replace(paging, limit=None, offset=0)
+        rows = store.rows(_Query(scope, which, {*page.values()}).sql(in_order, page), query.given) if page else []
+    return Listing(rows, COLUMNS, sum(counts.values()))
 
 
 def every_round(casino: Casino, scope: Scope, which: RoundFilter = ANY, paging: Paging = EVERYTHING) -> Iterator[Row]:
@@ -119,11 +172,10 @@ def hand_table(casino: Casino, scope: Scope) -> pa.Table:
     return casino.store.arrow(f"FROM hands WHERE {where} ORDER BY {order}", given)
 
 
-def rounds_by_id(casino: Casino, found: list[dict[str, Any]]) -> list[Row]:
-    """Rows that have a stored `round_id` and a `gaming_day`, as this module lists them and in the same order."""
+def rounds_by_id(casino: Casino, found: list[Row]) -> list[Row]:
+    """Rows that have a stored `round_id`, `version` and `gaming_day`, as this module lists them, in the same order."""
     if not found:
         return []
-    days, ids = [row["gaming_day"] for row in found], tuple(f"{row['round_id']:016x}" for row in found)
-    query = _Query(Scope(min(days), max(days)), RoundFilter(ids=ids))
-    listed = {row["round_id"]: row for row in casino.store.rows(query.sql(EVERYTHING), query.given)}
-    return [listed[text] for text in ids if text in listed]
+    query = _Query(Scope(), ANY, {row["gaming_day"] for row in found})
+    listed = {row["round_id"]: row for row in casino.store.rows(query.sql(EVERYTHING, [r["version"] for r in found]))}
+    return [listed[shown_id(row["round_id"])] for row in found]

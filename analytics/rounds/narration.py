@@ -66,10 +66,15 @@ def _bets(logged: list[Row], wagers: list[Row]) -> Row:
     return step("The bets are placed", *moves, *(_on(wager, "bet", wager["stake"]) for wager in early))
 
 
+def _did_split(hands: list[Row]) -> bool:
+    """In a pending round, the second hand may not have arrived."""
+    return len(hands) > 1 or "split" in (hands[0]["actions"] or ())
+
+
 def _deal(seats: dict[int, list[Row]], dealer: list[str], rules: HouseRules) -> Row:
     """A seat that split began with the first cards of its first two hands."""
     pairs = {
-        seat: hands[0]["cards"][:2] if len(hands) == 1 else [card for hand in hands[:2] for card in hand["cards"][:1]]
+        seat: [card for hand in hands[:2] for card in hand["cards"][:1]] if _did_split(hands) else hands[0]["cards"][:2]
         for seat, hands in seats.items()
     }
     moves = []
@@ -103,7 +108,13 @@ def _actions(hand: Row) -> list[str]:
     return actions + [hand["ending"]] * (hand["ending"] in _DID)
 
 
-def _play(hand: Row, place: int, split: bool) -> Iterator[Row]:
+def _behind(hand: Row, wagers: list[Row]) -> list[Row]:
+    """The final stakes of those who bet behind a hand."""
+    backed = [w for w in wagers if (w["seat"], w["hand"], w["last_hand"]) == (hand["seat"], hand["hand"], hand["hand"])]
+    return [_on(w, "bet", w["stake"]) for w in backed if w["wager"] == "main" and w["spot"] != hand["spot"]]
+
+
+def _play(hand: Row, place: int, split: bool, wagers: list[Row]) -> Iterator[Row]:
     seat, cards, held = hand["seat"], hand["cards"], 2
     who = f"Seat {seat}, hand {hand['hand']}," if split else f"Seat {seat}"
     inferred = " (the log has no actions; this fits the result)" if hand["actions"] is None else ""
@@ -120,25 +131,30 @@ def _play(hand: Row, place: int, split: bool) -> Iterator[Row]:
                 f"{who} {did}{'' if did == 'draws' else ' and gets'} {spoken(cards[held])}{_making(cards[: held + 1])}"
             )
             acted = move("action", seat, place, action=action, amount=extra or None)
-            yield step(text + inferred * (did == "doubles"), acted, move("card", seat, place, card=cards[held]))
+            moves = [acted, move("card", seat, place, card=cards[held]), *_behind(hand, wagers) * (did == "doubles")]
+            yield step(text + inferred * (did == "doubles"), *moves)
             held += 1
     for card in cards[held:]:  # only a round that was not judged has cards that its actions do not account for
         yield step(f"{who} gets {spoken(card)}", move("card", seat, place, card=card))
 
 
-def _result(wager: Row, split: set[int]) -> Row:
+def _result(wager: Row, split: set[int], void: bool) -> Row:
     paid, name = wager["paid"], wager["wager"]
     if name == "adjustment":
         outcome = f"{abs(paid):,} is {'given to' if paid > 0 else 'taken from'} the player to put things right"
+    elif void and not paid:
+        outcome = f"the {name} bet is returned"
     else:
         result = "a push" if not paid else f"wins {paid:,}" if paid > 0 else f"loses {-paid:,}"
         outcome = result if name == "main" else f"{name} {'is ' * (not paid)}{result}"
     return step(f"{_bettor(wager, split)}: {outcome}", _on(wager, "settle", paid))
 
 
-def narrate(logged: list[Row], hands: list[Row], dealer: list[str], wagers: list[Row], rules: HouseRules) -> list[Row]:
+def narrate(
+    logged: list[Row], hands: list[Row], dealer: list[str], wagers: list[Row], rules: HouseRules, void: bool
+) -> list[Row]:
     seats = {seat: list(of_seat) for seat, of_seat in groupby(hands, lambda hand: hand["seat"])}
-    split = {seat for seat, of_seat in seats.items() if len(of_seat) > 1}
+    split = {seat for seat, of_seat in seats.items() if _did_split(of_seat)}
     steps = [_bets(logged, wagers), _deal(seats, dealer, rules)]
     for wager in wagers:
         if wager["wager"] == "insurance":
@@ -146,7 +162,7 @@ def narrate(logged: list[Row], hands: list[Row], dealer: list[str], wagers: list
             steps.append(step(f"{_bettor(wager, split)} insures for {wager['stake']:,}", placed))
     for seat, of_seat in seats.items():
         steps += [_split(of_seat, wagers)] if seat in split else []
-        steps += [made for place, hand in enumerate(of_seat, 1) for made in _play(hand, place, seat in split)]
+        steps += [made for place, hand in enumerate(of_seat, 1) for made in _play(hand, place, seat in split, wagers)]
     for held in range(1, len(dealer)):
         if held == 1 and rules.hole_card != "none":
             steps.append(reveal(dealer))
@@ -154,4 +170,5 @@ def narrate(logged: list[Row], hands: list[Row], dealer: list[str], wagers: list
             text = f"The dealer draws {spoken(dealer[held])}{_making(dealer[: held + 1])}"
             steps.append(step(text, move("card", card=dealer[held])))
     paid = [wager for wager in wagers if wager["paid"] is not None]
-    return steps + [_result(wager, split) for wager in sorted(paid, key=lambda wager: wager["wager"] == "adjustment")]
+    paid.sort(key=lambda wager: wager["wager"] == "adjustment")
+    return steps + [step("The round is void")] * void + [_result(wager, split, void) for wager in paid]

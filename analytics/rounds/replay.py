@@ -1,6 +1,7 @@
 """One round in full: its steps, what each wager was paid and owed, its findings, and where it came from."""
 
-from datetime import UTC
+from datetime import UTC, date
+from functools import lru_cache
 from zoneinfo import ZoneInfo
 
 from analytics.casino import Casino
@@ -9,8 +10,8 @@ from analytics.imports import source_lines
 from analytics.paging import Row
 from analytics.rounds.faults import faulty_step, hand_of, rules_at_issue
 from analytics.rounds.felt import Felt
-from analytics.rounds.lists import parse_id
-from analytics.rounds.narration import narrate, reveal, step
+from analytics.rounds.lists import on, parse_id
+from analytics.rounds.narration import narrate, reveal, spoken, step
 from analytics.rounds.wagers import dealer_hand, seated_hands, wagers_of
 from ingest.rounds.ids import shown_id
 from ingest.rules.catalogue import CODES
@@ -54,7 +55,8 @@ def _replayed(casino: Casino, chosen: Row) -> Row:
     [(head, logged)], judged = rounds.to_python(), judge_as_stored(casino.store, rounds)
     posting, dealer = judged.postings[0], dealer_hand(judged)
     hands, wagers = seated_hands(judged, logged), wagers_of(judged, logged)
-    steps = _logged_steps(head, dealer, posting.rules) or narrate(logged, hands, dealer["cards"], wagers, posting.rules)
+    steps = _logged_steps(head, dealer, posting.rules)
+    steps = steps or narrate(logged, hands, dealer["cards"], wagers, posting.rules, head["status"] == "void")
     felt = Felt(steps, {hand["seat"]: hand["spot"] for hand in hands})
 
     findings = findings_in(casino, chosen["version"])
@@ -92,7 +94,7 @@ def _logged_steps(head: Row, dealer: Row, rules: HouseRules) -> list[Row]:
     from ingest.rounds.replaying import steps_of
 
     events = steps_of(head["sequence"], head["source"], rules)
-    steps = [step(event["text"], event) | {"seconds": event["seconds"], "line": event["line"]} for event in events]
+    steps = [step(_with_suits(event), event) | {"seconds": event["seconds"], "line": event["line"]} for event in events]
     hidden = next((number for number, event in enumerate(events) if event["face_down"]), None)
     if hidden is not None and len(dealer["cards"]) > 1:
         later = list(enumerate(events))[hidden + 1 :]
@@ -102,6 +104,16 @@ def _logged_steps(head: Row, dealer: Row, rules: HouseRules) -> list[Row]:
     return steps
 
 
+def _with_suits(event: Row) -> str:
+    text: str = event["text"]
+    return text if event["card"] in (None, "?") else spoken(event["card"]) + text.removeprefix(event["card"])
+
+
+@lru_cache(maxsize=64)
+def _heading(casino: Casino, import_id: int) -> dict[int, str]:
+    return source_lines(casino, import_id, [1])
+
+
 def _sources(casino: Casino, head: Row, logged: list[Row], steps: list[Row]) -> list[Row]:
     """The round's lines in each file that gave some. A table of rows has its heading too."""
     places = {(row["source"], row["sheet"], row["line"]) for row in (head, *logged)}
@@ -109,7 +121,7 @@ def _sources(casino: Casino, head: Row, logged: list[Row], steps: list[Row]) -> 
     sources = []
     for import_id, sheet in sorted({place[:2] for place in places}, key=str):
         numbers = sorted(line for *file, line in places if file == [import_id, sheet])
-        texts = source_lines(casino, import_id, numbers if head["sequence"] else [1, *numbers])
+        texts = source_lines(casino, import_id, numbers) | ({} if head["sequence"] else _heading(casino, import_id))
         file = casino.store.value("SELECT file FROM import_records WHERE import_id = ?", [import_id])
         lines = [
             {"line": line, "text": texts[line].rstrip("\r") if line in texts else None}
@@ -129,18 +141,23 @@ def _conflicts(casino: Casino, chosen: Row) -> list[Row]:
 
 def _neighbours(casino: Casino, chosen: Row) -> Row:
     """The rounds before and after at the same table, however long it was closed."""
-    here = {name: chosen[name] for name in ("table", "gaming_day")}
-    [(before, after)] = casino.store.execute(
-        """SELECT max(gaming_day) FILTER (gaming_day < $gaming_day), min(gaming_day) FILTER (gaming_day > $gaming_day)
+    found = _nearest(casino, chosen, [chosen["gaming_day"]])
+    if all(found.values()):
+        return found
+    [days] = casino.store.execute(
+        """SELECT max(gaming_day) FILTER (gaming_day < $day), min(gaming_day) FILTER (gaming_day > $day), $day::DATE
            FROM floor_rollups WHERE "table" = $table""",
-        here,
+        {"table": chosen["table"], "day": chosen["gaming_day"]},
     ).fetchall()
+    return _nearest(casino, chosen, [day for day in days if day])
+
+
+def _nearest(casino: Casino, chosen: Row, days: list[date]) -> Row:
     place, this = "(instant, line, version)", "($instant, $line::BIGINT, $version::BIGINT)"
     shown = "{'round_id': printf('%016x', round_id), 'round': round}"
     return casino.store.rows(
         f"""SELECT arg_max({shown}, {place}) FILTER ({place} < {this}) AS previous,
                    arg_min({shown}, {place}) FILTER ({place} > {this}) AS next
-            FROM now_rounds WHERE gaming_day BETWEEN $first AND $last AND "table" = $table AND round_id <> $round_id""",
-        {name: chosen[name] for name in ("table", "instant", "line", "version", "round_id")}
-        | {"first": before or chosen["gaming_day"], "last": after or chosen["gaming_day"]},
+            FROM now_rounds WHERE {on(days)} AND "table" = $table AND round_id <> $round_id""",
+        {name: chosen[name] for name in ("table", "instant", "line", "version", "round_id")},
     )[0]

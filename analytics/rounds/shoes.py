@@ -8,11 +8,11 @@ from analytics.casino import Casino
 from analytics.paging import Row
 from analytics.rounds.lists import parse_id, rounds_by_id
 from ingest.rounds.ids import shown_id
-from ingest.rounds.shoe_runs import HOLE_ROUNDS, HOLE_TIME, LONGEST_SHOE
+from ingest.rounds.shoe_runs import HOLE_ROUNDS, HOLE_TIME_A_DECK, LONGEST_SHOE
 from ingest.rules.house_rules import HouseRules
 from ingest.warehouse.stored import stored_postings
 
-_LONGEST, _HOLE = timedelta(microseconds=LONGEST_SHOE), timedelta(microseconds=HOLE_TIME)
+_LONGEST, _A_DECK = timedelta(microseconds=LONGEST_SHOE), timedelta(microseconds=HOLE_TIME_A_DECK)
 MOST_ROUNDS = 1000  # a log may keep one shoe name all day
 
 
@@ -55,26 +55,27 @@ def _runs_around(casino: Casino, round_id: int | None) -> list[list[Row]]:
     if not found:
         return []
     dealt = casino.store.rows(
-        """SELECT round_id, "table", round, shoe, dealer, time, timed, instant, gaming_day, rule_set, shown
+        """SELECT round_id, version, "table", round, shoe, dealer, time, timed, instant, gaming_day, rule_set, shown
            FROM now_rounds WHERE gaming_day BETWEEN $gaming_day::DATE - 1 AND $gaming_day::DATE + 1 AND "table" = $table
              AND abs(epoch(instant - $instant::TIMESTAMP)) <= $reach AND shoe IS NOT NULL
            ORDER BY instant, CASE WHEN NOT timed THEN min(line) OVER (PARTITION BY gaming_day, shoe) END,
                     try_cast(round AS BIGINT), line""",
         found[0] | {"reach": 2 * _LONGEST.total_seconds()},
     )
-    runs = [dealt[:1]] if dealt else []
+    postings, runs = stored_postings(casino.store), [dealt[:1]] if dealt else []
     for before, row in pairwise(dealt):
-        if _opens_shoe(before, row):
+        if _opens_shoe(before, row, postings[row["rule_set"]].rules.decks):
             runs.append([])
         runs[-1].append(row)
     return runs
 
 
-def _opens_shoe(before: Row, row: Row) -> bool:
+def _opens_shoe(before: Row, row: Row, decks: int) -> bool:
     """As for the shoe checks: a hole in the log that could hide a shuffle ends the shoe."""
     wait, numbers = row["instant"] - before["instant"], (before["round"], row["round"])
     step = int(numbers[1]) - int(numbers[0]) if all(n.isdecimal() and len(n) < 18 for n in numbers) else 1
-    return bool(row["shoe"] != before["shoe"] or wait > _LONGEST or (wait >= _HOLE and not 0 <= step <= HOLE_ROUNDS))
+    hole = wait >= _A_DECK * max(decks, 2) and not 0 <= step <= HOLE_ROUNDS
+    return bool(row["shoe"] != before["shoe"] or wait > _LONGEST or hole)
 
 
 def _is_over(casino: Casino, last: Row, later: list[Row]) -> bool:

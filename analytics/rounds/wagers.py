@@ -36,7 +36,7 @@ def dealer_hand(judged: Judged) -> Row:
 
 def seated_hands(judged: Judged, logged: list[Row]) -> list[Row]:
     """The hands that hold cards. Those betting behind share them."""
-    out, seated, hands = judged.verdicts.hands, {}, []
+    out, seated, hands = judged.verdicts.hands, dict[int, int](), []
     for place, row in enumerate(logged):
         if seated.setdefault(row["seat"], row["spot"]) == row["spot"]:
             ending = Ending(out.ending[place])

@@ -24,6 +24,10 @@ def page(blueprint: Blueprint, rule: str, api: str | None = None) -> Callable[[V
     return routed
 
 
+def wants_json() -> bool:
+    return is_api() and request.args.get("format") != "csv"
+
+
 def json_response(data: Any, status: int = 200) -> Response:
     return Response(to_json(data), status, mimetype="application/json")
 

@@ -47,7 +47,7 @@ def finding_list(
         Column("severity", "Severity", "badge"),
         Column("code", "Finding", "label", text=lambda row: CODES[row["code"]].title),
         Column("table", "Table", "table"),
-        Column("round", "Round", minor=True),
+        Column("round", "Round", "round", minor=True),
         Column("dealer", "Dealer", "dealer"),
         Column("player", "Player", "player", minor=True),
         Column("amount", "Amount", "money"),
@@ -67,7 +67,7 @@ def round_list(source: Sequence[Row] | Callable[[Paging], Iterable[Row]], sort: 
     columns = [
         Column("time", "Time", "time", text=_when),
         Column("table", "Table", "table"),
-        Column("round", "Round", sortable=False),
+        Column("round", "Round", "round", sortable=False),
         Column("dealer", "Dealer", "dealer"),
         Column(
             "shoe",
@@ -98,6 +98,6 @@ def findings_by_day(counts: list[Row], **filters: str | None) -> charts.Figure:
         links = [link("/findings", day=day, severity=severity, **filters) for day in days]
         traces += [charts.bars(severity.title(), days, days.values(), links, SHADES[severity], ",d")] if days else []
     few = max((row["findings"] for row in counts), default=0) < 4
-    return charts.figure(
-        *traces, barmode="stack", showlegend=True, yaxis={"tickformat": ",d", "dtick": 1 if few else None}
-    )
+    gap = {1: 0.85, 2: 0.7, 3: 0.55}.get(len({row["day"] for row in counts}))  # or a lone bar would fill the chart
+    counting = {"tickformat": ",d", "dtick": 1 if few else None}
+    return charts.figure(*traces, barmode="stack", bargap=gap, showlegend=True, yaxis=counting)

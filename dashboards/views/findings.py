@@ -4,6 +4,7 @@ from flask import Blueprint, Response
 
 from analytics.findings import FindingFilter, finding_summary, findings
 from dashboards.kit import answer, cached, casino, page, scope
+from dashboards.kit.answers import json_response, wants_json
 from dashboards.kit.columns import finding_list, findings_by_day
 from dashboards.kit.current import asked_name, asked_number, asked_paging
 from ingest.rules.catalogue import SEVERITIES
@@ -17,12 +18,14 @@ def index() -> Response:
 
     Takes the filters, and code, severity, wager, import, sort, limit and offset.
     """
-    which = FindingFilter(*map(asked_name, ("code", "severity", "wager")), asked_number("import"))
+    which = FindingFilter(asked_name("code"), asked_name("severity"), asked_name("wager"), asked_number("import"))
     chosen = scope(whole_in_api=True, whole=which.import_id is not None)
+    if wants_json():
+        return json_response(findings(casino(), chosen, which, asked_paging()))
     summary = cached(finding_summary, chosen, which)
     return answer(
         "findings.html",
-        lambda: findings(casino(), chosen, which, asked_paging()),
+        summary,
         findings=finding_list(chosen, which),
         summary=summary,
         by_day=findings_by_day(summary["days"], code=which.code, wager=which.wager),

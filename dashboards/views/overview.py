@@ -9,7 +9,7 @@ from analytics.overview import overview
 from analytics.paging import Row
 from dashboards.hold_charts import luck_band
 from dashboards.kit import Column, ListView, answer, cached, casino, charts, link, page, scope, words
-from dashboards.kit.answers import json_response
+from dashboards.kit.answers import json_response, wants_json
 from dashboards.kit.current import revision
 
 blueprint = Blueprint("overview", __name__)
@@ -25,6 +25,8 @@ def index() -> Response:
     """
     chosen = scope()
     glance = cached(overview, chosen)
+    if wants_json():
+        return json_response(glance)
     return answer(
         "overview.html",
         glance,
@@ -59,7 +61,8 @@ def _heat(wins: list[Row]) -> charts.Figure:
     row_height = 40 if len(tables) <= 10 else 22 if len(tables) <= 30 else 16
     return charts.figure(
         trace,
-        height=40 + row_height * len(tables),
+        height=max(110, 40 + row_height * len(tables)),
+        margin={"t": 28},
         xaxis={"side": "top", "tickangle": 0, "nticks": 8},
         yaxis={"autorange": "reversed", "showgrid": False, "dtick": 1},
     )
