@@ -8,6 +8,7 @@ import tempfile
 import time
 from datetime import date, timedelta
 from pathlib import Path
+from typing import Any
 
 from benchmarks.floors import FOLDER, START
 from pitwatch.floor import Plan, simulate
@@ -38,7 +39,7 @@ def _later(log: bytes, days: int) -> bytes:
     return log
 
 
-def _ingest(log: Path, config: Path) -> tuple[float, float, dict]:
+def _ingest(log: Path, config: Path) -> tuple[float, float, dict[str, Any]]:
     with tempfile.TemporaryDirectory() as folder:
         command = [sys.executable, "-m", "pitwatch", "ingest", str(log), "--config", str(config)]
         command += ["--db", f"{folder}/events.duckdb", "--format", "json"]
@@ -50,7 +51,7 @@ def _ingest(log: Path, config: Path) -> tuple[float, float, dict]:
     return seconds, cpu, json.loads(done.stdout)
 
 
-def measure() -> dict:
+def measure() -> dict[str, float]:
     """The better of two runs, since the first may have to compile the engine."""
     log, config = event_log()
     with log.open("rb") as file:
@@ -68,5 +69,9 @@ def measure() -> dict:
     }
 
 
-if __name__ == "__main__":
+def main() -> None:
     print(json.dumps(measure(), indent=2))
+
+
+if __name__ == "__main__":
+    main()

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ingest.logs.events.sequence import Parts, Standing
+from ingest.logs.events.sequence import Parts, ShoeState, Standing
 from ingest.logs.rows import Row
 from ingest.rules.events import Event, Kind
 
@@ -57,7 +57,8 @@ def sequence_of_both(old: Told, new: Told, source: int, new_wins: bool) -> str |
     if parts is None:
         return None
     if other.parts and parts.shoe.startswith(",") and not other.parts.shoe.startswith(","):
-        parts = parts._replace(shoe=other.parts.shoe)  # only the other saw the shuffle
+        seen = ShoeState.read(other.parts.shoe)  # only the other saw the shuffle
+        parts = parts._replace(shoe=seen._replace(left=ShoeState.read(parts.shoe).left or seen.left).text())
     if kept.pending and other.has_hand_log:
         parts = parts._replace(standing=Standing.PARTIAL.value)
     return (parts if kept.source == source else parts.pinned(kept.source)).text()

@@ -146,7 +146,9 @@ class _Review:
     def _of_hand(self, row: int, spot: list[int], seated: list[int]) -> Iterator[Finding]:
         logged, out, dealer = self._logged(row), self.out, self.dealer
         hand = SeenHand(
-            *(logged[name] for name in ("seat", "spot", "hand")),
+            seat=logged["seat"],
+            spot=logged["spot"],
+            hand=logged["hand"],
             hands=len(seated),
             cards=encode_cards(self._logged(seated[logged["hand"] - 1])["cards"]),
             counted=int(out.counted[row]),

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ingest.logs.events.sequence import ShoeState
+from ingest.logs.events.sequence import Left, ShoeState
 from ingest.logs.rows import numbers
 from ingest.logs.times import SECOND
 from ingest.rounds.assembly import codes_of
@@ -22,7 +22,7 @@ from ingest.rules.shoes import Dealt, check_shoes, past_cut_sentence, too_many_s
 SHOE_CODES = ("impossible-card", "past-cut-card")
 LONGEST_SHOE = 6 * 3600 * SECOND  # how far from a round the rest of its shoe is looked for
 # A hole in the log this large could hide a whole shoe, so the same name after it may be a fresh one.
-HOLE_ROUNDS, HOLE_TIME = 3, 3 * 60 * SECOND
+HOLE_ROUNDS, HOLE_TIME_A_DECK = 3, 90 * SECOND
 HEAD_COLUMNS = ("round_id", "table", "round", "shoe", "timed", *PLACE)
 
 
@@ -69,18 +69,45 @@ def as_dealt(judged: Judged) -> pa.Table:
 class _Logged(NamedTuple):
     """What an event log showed of each round's shoe."""
 
+    has_events: Any
     shuffled: Any  # when, or -1
     burned: Any  # how many, or -1
     cut_card_out: Any
-    burned_cards: pa.Array
+    left_at_the_cut: Any
+    left_shuffled: Any
 
     @classmethod
-    def of(cls, texts: pa.ChunkedArray) -> "_Logged":
+    def of(cls, texts: pa.ChunkedArray) -> tuple["_Logged", pa.Array]:
+        """Also gives the cards burned before each round."""
         distinct = texts.combine_chunks().dictionary_encode(null_encoding="encode")
-        states = [ShoeState.read(text) if text else ShoeState() for text in distinct.dictionary.to_pylist()]
-        values = [(at or -1, -1 if burned is None else len(burned), cut) for at, burned, cut in states]
+        listed = distinct.dictionary.to_pylist()
+        states = [ShoeState.read(text) if text else ShoeState() for text in listed]
+        values = [
+            (
+                bool(text),
+                at or -1,
+                -1 if burned is None else len(burned),
+                cut,
+                left == Left.AT_THE_CUT,
+                left == Left.SHUFFLED,
+            )
+            for text, (at, burned, cut, left) in zip(listed, states, strict=True)
+        ]
         cards = pa.array([encode_cards(" ".join(state.burned or ())) for state in states], pa.binary())
-        return cls(*np.array(values, np.int64)[numbers(distinct.indices)].T, cards.take(distinct.indices))
+        which = numbers(distinct.indices)
+        return cls(*(column[which] for column in np.array(values, np.int64).T)), cards.take(distinct.indices)
+
+    def joined_up(self, follows_on: Any) -> "_Logged":
+        """A file that was stored before its forerunner opens in an unknown shoe. The round before it says which."""
+        adrift = follows_on & (self.has_events != 0) & (self.shuffled < 0)
+        if not adrift.any():
+            return self
+        before = np.maximum.accumulate(np.where(adrift, 0, np.arange(len(adrift))))
+        adrift &= self.shuffled[before] >= 0
+        return self._replace(
+            shuffled=np.where(adrift, (self.shuffled + self.left_shuffled)[before], self.shuffled),
+            cut_card_out=self.cut_card_out | (adrift & self.left_at_the_cut[before]),
+        )
 
 
 def shoe_findings(dealt: pa.Table) -> list[Finding]:
@@ -93,21 +120,24 @@ def shoe_findings(dealt: pa.Table) -> list[Finding]:
     order = np.lexsort((line, number, np.where(timed, 0, shoe), instant, table))
     table, shoe, instant, number = table[order], shoe[order], instant[order], number[order]
     decks, cut, burn, continuous = (numbers(dealt[name])[order] for name in ("decks", "cut", "burn", "continuous"))
-    logged = _Logged.of(dealt["shoe_state"].take(order))
+    step, wait, same_table = np.diff(number), np.diff(instant), np.diff(table) == 0
+    long_wait = wait >= HOLE_TIME_A_DECK * np.maximum(decks[1:], 2)
+    is_next = same_table & np.where(number[1:] < 0, ~long_wait, (step == 1) & (wait <= LONGEST_SHOE))
+    logged, burned_cards = _Logged.of(dealt["shoe_state"].take(order))
+    logged = logged.joined_up(np.append(False, is_next) & (shoe < 0))
 
     alone = ((shoe < 0) & (logged.shuffled < 0)) | (continuous != 0)
-    step, wait = np.diff(number), np.diff(instant)
     shuffle_shown = (logged.shuffled[1:] >= 0) & (logged.shuffled[:-1] >= 0)
-    hole = (wait > LONGEST_SHOE) | (((step > HOLE_ROUNDS) | (step < 0)) & (wait >= HOLE_TIME))
+    hole = (wait > LONGEST_SHOE) | (((step > HOLE_ROUNDS) | (step < 0)) & long_wait)
     opens = alone | ((logged.burned >= 0) & ~np.append(False, shuffle_shown))
     opens[0] = True
-    opens[1:] |= alone[:-1] | (np.diff(table) != 0) | (np.diff(decks) != 0)
+    opens[1:] |= alone[:-1] | ~same_table | (np.diff(decks) != 0)
     opens[1:] |= np.where(shuffle_shown, np.diff(logged.shuffled) != 0, hole | (np.diff(shoe) != 0))
 
     shown = dealt["shown"].take(order).combine_chunks().cast(pa.binary())
     judged = numbers(pc.binary_length(shown)) > 0
     if (burns_logged := (logged.burned >= 0) & judged & ~alone).any():  # a burned card that was seen counts too
-        shown = pc.if_else(burns_logged, pc.binary_join_element_wise(logged.burned_cards, shown, b""), shown)
+        shown = pc.if_else(burns_logged, pc.binary_join_element_wise(burned_cards, shown, b""), shown)
     shown_at, cards = buffers_of(shown)
     burn = np.where(burns_logged, 0, burn)
     verdicts = check_shoes(Dealt(opens, decks, cut, burn, shown_at.astype(np.int64), cards.copy()))

@@ -57,7 +57,7 @@ def tidy(rows: list[Row]) -> Round:
     if len(rows) > MAX_ROUND_ROWS:
         raise UnsoundError(rows[0], f"the round has more than {MAX_ROUND_ROWS:,} rows")
     earliest = min(rows, key=lambda row: row["written"] - (row["utc_offset"] or 0) * 1_000_000)
-    head = {name: earliest.get(name) for name in HEADS.names} | {"line": rows[0]["line"]}
+    head: Row = {name: earliest.get(name) for name in HEADS.names} | {"line": rows[0]["line"]}
     for name in SHARED:
         stated = sorted((row for row in rows if row[name]), key=lambda row: -len(row[name].split()))
         for row in stated:
@@ -137,7 +137,7 @@ def _merge_with_events(first: Round, second: Round, differences: list[str]) -> R
     if old.gives_way_to(new):
         head, hands = _in_place_of(first, second, old.pending)
     elif new.gives_way_to(old):
-        head, hands = Round(first.head.copy(), first.hands)
+        head, hands = first.head | {"shoe": first.head["shoe"] or second.head["shoe"]}, first.hands
     else:
         head, hands = _merge_rows(*_with_one_up_card(first, second), differences)
         if not differences and old.contradicts(new):

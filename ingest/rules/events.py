@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from enum import IntEnum
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ingest.rules.batch import NONE, Column
-from ingest.rules.cards import Action
+from ingest.rules.cards import Action, encode_cards, value_of
 
 WAGERS = ("main", "insurance", "tip", "promo")  # any other name is a side bet
 MAIN, INSURANCE, TIP, PROMO, FIRST_SIDE_BET = range(5)
@@ -54,6 +55,7 @@ class Events(NamedTuple):
     seat: Column
     spot: Column
     hand: Column
+    value: Column  # of a card, with 1 for an ace
     action: Column
     wager: Column
     amount: Column  # or NONE
@@ -67,6 +69,7 @@ class Events(NamedTuple):
                 seat,
                 spot,
                 hand,
+                _value(what) if kind is Kind.CARD else 0,
                 _ACTIONS[what] if kind is Kind.ACTION else 0,
                 wagers.setdefault(what, len(wagers)) if kind is Kind.BET or kind is Kind.SETTLE else MAIN,
                 NONE if amount is None else amount,
@@ -99,6 +102,11 @@ class Events(NamedTuple):
         opening = places[opens_run(self.round[places])]
         first[self.round[opening]] = opening
         return first
+
+
+@cache
+def _value(card: str) -> int:
+    return value_of(encode_cards(card)[0])
 
 
 def opens_run(keys: Column) -> Any:

@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ingest.rules.batch import Column
-from ingest.rules.cards import Action
+from ingest.rules.cards import ACE, TEN, Action
 from ingest.rules.events import DEALER, INSURANCE, PROMO, Events, Kind, count_before, opens_run, place_in_run
 from ingest.rules.house_rules import HouseRules
 
+_LAST_HAND = (1 << 7) - 1
 _DEALERS_TURN = (1 << 14) - 1  # after every seat's last hand
 
 
@@ -52,13 +53,13 @@ def check_order(events: Events, procedure: Procedure) -> OrderVerdicts:
     cards = events.where(Kind.CARD)
     to_seats, to_dealer = cards[events.seat[cards] != DEALER], cards[events.seat[cards] == DEALER]
     held, dealer_held = count_before(events.seat_key(to_seats)), place_in_run(events.round[to_dealer])
-    plays = _plays(events, to_seats[held >= 2], procedure)
+    plays = _plays(events, to_seats[held >= 2], _naturals(events, to_seats[held < 2]), procedure)
+    breach, instead = np.zeros((2, len(events.round)), np.int64)
     verdicts = OrderVerdicts(
-        *np.zeros((2, len(events.round)), np.int64),
-        *_dealers_two(events, to_dealer, dealer_held, to_seats[held == 1], procedure),
+        breach, instead, *_dealers_two(events, to_dealer, dealer_held, to_seats[held == 1], procedure)
     )
     draws = to_dealer[dealer_held > procedure.has_hole_card[events.round[to_dealer]]]
-    _check_turns(events, np.union1d(plays, draws), verdicts)
+    _check_turns(events, _in_order(plays, draws), verdicts)
     _check_deal(events, cards, np.sort(events.seat_key(to_seats[held == 0])), procedure, verdicts)
     _check_bets(events, cards, plays, verdicts)
     return verdicts
@@ -69,28 +70,42 @@ def _dealers_two(
 ) -> tuple[Column, Column]:
     """A hole card that goes out first, but is logged only when it is turned over, leaves the up card first."""
     first, second = (events.first_in_round(to_dealer[held == count]) for count in (0, 1))
-    deal_ends = events.first_in_round(np.flatnonzero(np.isin(events.kind, (Kind.ACTION, Kind.SETTLE))))
+    after_deal = np.isin(events.kind, (Kind.ACTION, Kind.SETTLE)) | (events.wager == INSURANCE)
+    deal_ends = events.first_in_round(np.flatnonzero(after_deal))
     both_dealt = procedure.has_hole_card & (second < deal_ends)
     turned = procedure.hole_card_first & both_dealt & (first < events.first_in_round(second_cards))
     return np.where(turned, second, first), np.where(turned, first, np.where(both_dealt, second, len(events.round)))
 
 
-def _plays(events: Events, drawn: Column, procedure: Procedure) -> Column:
-    """The events that take a seat's turn. A card speaks for a seat whose actions are not logged."""
+def _naturals(events: Events, first_two: Column) -> Column:
+    """The seats that were dealt a blackjack."""
+    aces, tens = (events.seat_key(first_two[events.value[first_two] == value]) for value in (ACE, TEN))
+    return aces[np.isin(aces, tens)]
+
+
+def _plays(events: Events, drawn: Column, naturals: Column, procedure: Procedure) -> Column:
+    """The events that take a seat's turn. A blackjack has none, and a double's card may be logged when it is shown."""
     actions = events.where(Kind.ACTION)
-    action = events.action[actions]
-    early = (action == Action.SURRENDER) & procedure.early_surrender[events.round[actions]]
-    silent = drawn[~np.isin(events.seat_key(drawn), events.seat_key(actions))]
-    return np.union1d(actions[~early & (action != Action.EVEN_MONEY) & (events.spot[actions] == 1)], silent)
+    actions = actions[events.spot[actions] == 1]
+    action, seats = events.action[actions], events.seat_key(actions)
+    any_time = (action == Action.SURRENDER) & procedure.early_surrender[events.round[actions]]
+    any_time |= (action == Action.EVEN_MONEY) | ((action == Action.STAND) & np.isin(seats, naturals))
+    return _in_order(actions[~any_time], drawn[~np.isin(events.seat_key(drawn), seats[action == Action.DOUBLE])])
+
+
+def _in_order(some: Column, others: Column) -> Column:
+    return np.sort(np.concatenate([some, others]), kind="stable")
 
 
 def _check_turns(events: Events, moves: Column, out: OrderVerdicts) -> None:
-    seat = events.seat[moves]
-    turn = events.round[moves] << 14 | np.where(seat == DEALER, _DEALERS_TURN, seat << 7 | events.hand[moves])
-    reached = np.maximum.accumulate(turn)
-    passed_over = np.flatnonzero(turn < reached)
+    """Both hands of a split may get their second card at once, so a card speaks for its seat and not for a hand."""
+    seat, is_card = events.seat[moves], events.kind[moves] == Kind.CARD
+    turn = np.where(seat == DEALER, _DEALERS_TURN, seat << 7 | np.where(is_card, 0, events.hand[moves]))
+    turn |= events.round[moves] << 14
+    reached, due_by = np.maximum.accumulate(turn), turn | np.where(is_card, _LAST_HAND, 0)
+    passed_over = np.flatnonzero(due_by < reached)
     passed_over = passed_over[opens_run(events.round[moves[passed_over]])]
-    too_soon = moves[np.searchsorted(reached, turn[passed_over], "right")]
+    too_soon = moves[np.searchsorted(reached, due_by[passed_over], "right")]
     out.breach[too_soon], out.instead[too_soon] = Breach.OUT_OF_TURN, moves[passed_over]
 
 
@@ -113,13 +128,14 @@ def _check_deal(events: Events, cards: Column, seats: Column, procedure: Procedu
 
 
 def _check_bets(events: Events, cards: Column, plays: Column, out: OrderVerdicts) -> None:
-    """A repeat of the same amount changes nothing, and a bet on a later hand came with its split."""
+    """A repeat of the same amount changes nothing, and the first bet on a later hand came with its split."""
     bets = events.where(Kind.BET)
-    bets = bets[(events.wagered_hand(bets) == 1) & (events.wager[bets] != PROMO)]
-    keys = events.wager_key(bets, 1)
+    bets = bets[events.wager[bets] != PROMO]
+    hand = events.wagered_hand(bets)
+    keys = events.wager_key(bets, hand)
     order = np.argsort(keys, kind="stable")
     bets, amount = bets[order], events.amount[bets[order]]
-    bets = bets[amount != np.where(opens_run(keys[order]), 0, np.roll(amount, 1))]
+    bets = bets[np.where(opens_run(keys[order]), (amount != 0) & (hand[order] == 1), amount != np.roll(amount, 1))]
     insures = events.wager[bets] == INSURANCE
     play_begins = events.first_in_round(plays[events.action[plays] != Action.SURRENDER])[events.round[bets]]
     out.breach[bets[~insures & (bets > events.first_in_round(cards)[events.round[bets]])]] = Breach.LATE_BET

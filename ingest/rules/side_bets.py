@@ -95,7 +95,7 @@ def odds_won(game: int, pays: Sequence[int], first: int, second: int, up: int, d
     odds = NONE
     for a in range(possible_cards(first)):
         for b in range(possible_cards(second)):
-            for c in range(possible_cards(up) if game == TWENTY_ONE_PLUS_THREE else 1):
+            for c in range(1 if game in (PERFECT_PAIRS, LUCKY_LADIES) else possible_cards(up)):
                 one, other = possible_card(first, a), possible_card(second, b)
                 these = odds_paid(hands_made(game, one, other, possible_card(up, c), dealer_blackjack), pays)
                 if odds != NONE and these != odds:

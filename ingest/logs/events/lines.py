@@ -42,8 +42,8 @@ class LineReader:
 
     def read(self, block: bytes) -> Stream:
         """The block ends in a newline."""
-        for line in block[:20_000].split(b"\n")[:-1][:20]:
-            self._note_keys(*members_of(line))
+        for text in block[:20_000].split(b"\n")[:-1][:20]:
+            self._note_keys(*members_of(text))
         cut = cut_lines(block, VARYING, self._dropped())
         if len(self._seen) > MOST_REMEMBERED:
             self._seen.clear()

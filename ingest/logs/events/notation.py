@@ -93,7 +93,10 @@ class EventNotation:
         return value
 
     def _action(self, text: str) -> str:
-        action = self.dialect.actions.read(text)
+        try:
+            action = self.dialect.actions.read(text)
+        except ValueError:
+            raise ValueError("is an unknown action; a layout in the casino file can define it") from None
         if " " in action:
             raise ValueError("is more than one action")
         return action

@@ -108,7 +108,8 @@ class EventReader:
                 key: pa.array([safe_text(members.get(key)) for members in lines]).dictionary_encode()
                 for key in ("time", "amount", "net")
             }
-            yield Sheet(HAND_LOG, columns, *np.zeros((2, len(lines)), np.int64), {})
+            nowhere = np.zeros(len(lines), np.int64)
+            yield Sheet(HAND_LOG, columns, nowhere, nowhere, {})
 
 
 def opening_time(source: Source) -> int:

@@ -35,21 +35,31 @@ class Habit(IntFlag):
     LOST_OTHER_BETS = 4
 
 
+class Left(StrEnum):
+    """How a round left its shoe, for the next round if that was stored first."""
+
+    IN_PLAY = ""
+    AT_THE_CUT = "c"
+    SHUFFLED = "s"
+
+
 class ShoeState(NamedTuple):
     """As a round's first card is dealt."""
 
     shuffled: int | None = None  # when, if the log shows it; this tells apart two shoes of one name
     burned: tuple[str, ...] | None = None  # only for the first round after a shuffle
     cut_card_out: bool = False  # when the round began
+    left: Left = Left.IN_PLAY
 
     def text(self) -> str:
         burned = "" if self.burned is None else " ".join(("+", *self.burned))
-        return f"{self.shuffled or ''},{burned},{self.cut_card_out:d}"
+        return f"{self.shuffled or ''},{burned},{self.cut_card_out:d},{self.left}"
 
     @classmethod
     def read(cls, text: str) -> "ShoeState":
-        shuffled, burned, cut = text.split(",")
-        return cls(int(shuffled) if shuffled else None, tuple(burned.split()[1:]) if burned else None, cut == "1")
+        shuffled, burned, cut, left = text.split(",")
+        cards = tuple(burned.split()[1:]) if burned else None
+        return cls(int(shuffled) if shuffled else None, cards, cut == "1", Left(left))
 
 
 class Step(NamedTuple):

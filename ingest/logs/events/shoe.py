@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ingest.logs.events.sequence import Habit, Parts, ShoeState
+from ingest.logs.events.sequence import Habit, Left, Parts, ShoeState
 from ingest.logs.events.stream import Stream
 from ingest.logs.grid import Ints
 from ingest.rules.events import MAIN, Events, Kind
@@ -38,12 +38,12 @@ def follow_tables(stream: Stream, events: Events, starts: Ints, tables: dict[int
     bounds, places, kinds = np.searchsorted(marks, starts).tolist(), marks.tolist(), kind[marks].tolist()
     found = []
     for number, (table, shown) in enumerate(zip(stream.table[starts[:-1]].tolist(), _habits(events), strict=True)):
-        shoe, (shuffled, burned, cut), habits = tables.get(table) or TableState()
-        habits, began_past_cut, own = habits | shown, cut, None
+        shoe, (shuffled, burned, cut, _), habits = tables.get(table) or TableState()
+        habits, began_past_cut, own, left = habits | shown, cut, None, Left.IN_PLAY
         for mark in range(bounds[number], bounds[number + 1]):
             place, what = places[mark], kinds[mark]
             if what < Kind.SHUFFLE:
-                own = TableState(shoe, ShoeState(shuffled, burned, began_past_cut), habits)
+                own, left = (shoe, (shuffled, burned, began_past_cut)), Left.IN_PLAY
                 burned = None if dealt[number] else burned
             elif what == Kind.CUT_CARD:
                 cut = True
@@ -54,7 +54,9 @@ def follow_tables(stream: Stream, events: Events, starts: Ints, tables: dict[int
             else:  # a shuffle, or a lost line where one could have been
                 shoe, shuffled = stream.at(place).name or None, int(stream.written[place])
                 burned, cut, began_past_cut = () if what == Kind.SHUFFLE else None, False, False
-        found.append(own or TableState(shoe, ShoeState(shuffled, burned, began_past_cut), habits))
+                left = Left.SHUFFLED
+        name, state = own or (shoe, (shuffled, burned, began_past_cut))
+        found.append(TableState(name, ShoeState(*state, left or (Left.AT_THE_CUT if cut else Left.IN_PLAY)), habits))
         tables[table] = TableState(shoe, ShoeState(shuffled, burned, cut), habits)
     return found
 

@@ -53,6 +53,8 @@ def follow_split(events: list[Event]) -> SplitSeat:
         if event.what != "split":
             hand.owed += event.what in ("hit", "double")
             hand.drew, hand.done = True, hand.done or event.what != "hit"
+            for before in hands[: then[-1] - 1]:  # a 21 may have stood without a word
+                before.done = True
         elif len(hand.cards) < 2 or len(hands) == MAX_SEAT:
             why = "a hand that does not have two cards" if len(hand.cards) < 2 else f"more than {MAX_SEAT} hands"
             raise BrokenError(place, f"seat {event.seat} splits {why}")

@@ -50,7 +50,7 @@ class Stream(NamedTuple):
         return kinds
 
     def at(self, place: int) -> Event:
-        return self.distinct[self.event[place]]
+        return self.distinct[int(self.event[place])]
 
     def take(self, which: Any) -> "Stream":
         return Stream(self.distinct, *(column[which] for column in self[1:]))

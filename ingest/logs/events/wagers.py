@@ -121,8 +121,9 @@ class Wagers:
         }
 
     def unsettled_rounds(self) -> Ints:
-        events, settles = self.events, self.settles[self.is_main]
-        paid = np.isin(self.rows, events.hand_key(settles, self.settled_hand[self.is_main]))
+        events, settled = self.events, self.events.hand_key(self.settles, self.settled_hand)
+        paid = np.isin(self.rows, settled[events.wager[self.settles] == MAIN])
+        paid |= np.isin(self.rows, settled[self.is_main]) & (self.bet == 0)  # a coupon on its own
         others = ~np.isin(events.wager[self.bets], (MAIN, PROMO)) & (self.bet_net == NONE)
         return np.concatenate([self.round[~paid & ~self._nothing_at_stake()], events.round[self.bets[others]]])
 

@@ -38,6 +38,14 @@ def only(log, rules=""):
         (BETS + "deal 1:T 3:T 1:9 3:9 D:T;" + STAND + "deal D:7;" + PAY, 'up_card = "second"'),
         (BETS + DEAL + "hit 1; deal 1:5; settle 1 -10; stand 3; settle 3 10", ""),
         (BETS + "deal 1:T 3:A D:T 1:9 3:K D:7; settle 3 15; stand 1; settle 1 10", ""),
+        (BETS + "deal 1:T 3:A D:T 1:9 3:K D:7; stand 3; settle 3 15; stand 1; settle 1 10", ""),
+        (BETS + "deal 1:5 3:T D:T 1:6 3:9 D:7; double 1; stand 3; deal 1:9; settle 3 10; settle 1 20", ""),
+        (
+            "round 1; bet 1 10; deal 1:T D:A 1:9; bet 1 5 wager=insurance; deal D:K; settle 1 10 wager=insurance;"
+            "settle 1 -10",
+            'up_card = "second"',
+        ),
+        (SPLIT.replace("1:9", "1:T").format("deal 1:A 1:3; hit 1; deal 1:5; stand 1;"), ""),
         (BETS + ACE_UP + INSURE.format(3) + INSURE.format(1) + STAND + PAY, ""),
         (BETS + "deal 1:T 3:A D:A 1:9 3:K D:6; even-money 3; stand 1;" + PAY, ""),
         (BETS + DEAL + "surrender 3; stand 1; settle 3 -5; settle 1 10", 'surrender = "early"'),
@@ -71,6 +79,11 @@ def test_each_late_bettor_is_reported_once(log, seat, spot):
     assert found == [("late-bet", seat, spot, 1)]
 
 
+def test_the_bet_on_a_split_hand_may_be_placed_but_not_changed():
+    log = SPLIT.format("bet 1 5 hand=2; deal 1:T; stand 1; deal 1:T; bet 1 10 hand=2; stand 1;")
+    assert only(log)[:2] == ("late-bet", 12)
+
+
 def test_insurance_after_play_began():
     log = BETS + ACE_UP + "stand 1;" + INSURE.format(3) + "stand 3;" + PAY
     assert only(log) == ("late-insurance", 11, "Seat 3 placed an insurance bet of 5.00 after play had begun.")
@@ -99,6 +112,7 @@ def test_first_cards_in_the_wrong_order(deal, card, got, due):
         (BETS + DEAL + "hit 1; deal 1:A; stand 3; stand 1;" + PAY, "", 12, "Seat 3 played before seat 1 had finished."),
         (BETS + DEAL + "surrender 3; stand 1; settle 3 -5; settle 1 10", 'surrender = "late"', 10, "Seat 3 played"),
         (BETS + "deal 1:T 3:T D:T 1:9 3:9 D:4; stand 1; deal D:3; stand 3;" + PAY, "", 11, "The dealer drew before"),
+        (BETS + "deal 1:T 3:5 D:T 1:9 3:5 D:4; hit 3; deal D:3 3:9;" + PAY, "", 11, "The dealer drew before seat 3"),
         (BETS + DEAL + STAND + PAY, 'hole_card = "none"', 9, "The dealer drew before seat 1 had finished."),
         (SPLIT.format("deal 1:T/1 1:T/2; stand 1 hand=2; stand 1 hand=1;"), "", 10, "Seat 1 (hand 2) played before"),
         (BETS + "deal 1:T 3:T D:T 1:5 3:5 D:7 3:4 1:4;" + PAY, "", 10, "Seat 3 played before seat 1 had finished."),

@@ -101,3 +101,20 @@ def test_a_shoe_is_counted_across_files(casino, take):
     for part in log[:9], log[9:]:
         take(casino, text_of(part), config="[rules.default]\ndecks = 1")
     assert casino.store.rows("SELECT code, round FROM findings") == [{"code": "impossible-card", "round": "2"}]
+
+
+@pytest.mark.parametrize(
+    ("between", "found"),
+    [("", ["impossible-card"]), ("cut-card;", ["impossible-card", "past-cut-card"]), ("cut-card; shuffle 1;", [])],
+)
+def test_a_shoe_is_followed_though_its_later_file_was_stored_first(casino, take, between, found):
+    round_ = "round {}; bet 1 10; deal 1:AS D:{} 1:9 D:9; stand 1; settle 1 10;"
+    log = events("shuffle 1;" + round_.format(1, "TS") + between + round_.format(2, "TH"))
+    for part in log[-8:], log[:-8]:
+        take(casino, text_of(part), config="[rules.default]\ndecks = 1")
+    assert summary(casino.store.rows("SELECT * FROM findings")) == [("2", code, False) for code in found]
+
+
+def test_a_round_whose_coupon_alone_is_settled_is_still_pending():
+    report = audited("round 1; bet 1 10; bet 1 5 wager=promo; deal 1:T D:T 1:T D:7; settle 1 5 wager=promo")
+    assert (report.rounds, report.findings, reasons(report)) == (0, [], {PENDING: 1})
