@@ -72,16 +72,12 @@ def _record(watch: Watch, signal: Signal) -> Row | None:
 
 
 def _on_record(watch: Watch, review: Review, ids: list[str]) -> dict[str, Row]:
-    if not ids and not review.subjects:
+    if not ids and not (review.subjects and review.test in watch.stock.tests):
         return {}
-    lists = {"ids": ids, "subjects": list(review.subjects)}
-    with watch.store.lent(**{name: pa.table({name: pa.array(texts, pa.string())}) for name, texts in lists.items()}):
-        found = watch.store.rows(
-            """FROM now_alerts WHERE id IN (
-                    SELECT id FROM alert_records WHERE test = ? AND (id IN (FROM ids) OR stands
-                        AND subject IN (FROM subjects)))""",
-            [review.test],
-        )
+    sql = """SELECT * EXCLUDE (updated_at) FROM now_alerts
+             WHERE test = ?
+               AND (id IN (SELECT unnest(?::TEXT[])) OR stands AND subject IN (SELECT unnest(?::TEXT[])))"""
+    found = watch.store.rows(sql, [review.test, ids, list(review.subjects)])
     return {row["id"]: row for row in found}
 
 

@@ -16,7 +16,7 @@ from analytics.alerts.signals import Watch
 
 MONTH = 30
 # How the allowance of false alarms is shared. A pair has the fewest events to go on, so it gets most.
-SHARES = {"collusion": 0.6, "card-counter": 0.2, "hole-card-play": 0.1, "error-prone-dealer": 0.1}
+SHARES = {"collusion": 0.65, "card-counter": 0.25, "hole-card-play": 0.05, "error-prone-dealer": 0.05}
 
 
 class Stretch(NamedTuple):

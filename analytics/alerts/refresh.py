@@ -26,7 +26,6 @@ if TYPE_CHECKING:
 
 # In order: error rates leave out what a collusion alert explains.
 DETECTORS = (
-    finding_groups.review,
     collusion.review,
     error_prone.review,
     card_counter.review,
@@ -40,23 +39,27 @@ DETECTORS = (
     log_gap.conflicts,
     log_gap.no_hands,
 )
+_OF_FINDINGS = {"finding_records", "retracted_findings", "superseded"}
 
 
 def refresh(casino: "Casino", change: Change) -> None:
     """After the hold roll-ups, which it reads."""
     store, file = casino.store, casino.file
     touched = change.touched | _in_conflict(store, change)
-    if change.touched and (change.kind == "re-audit" or change.digests.keys() & {"round_versions", "superseded"}):
+    rounds_changed = change.kind == "re-audit" or change.digests.keys() & {"round_versions", "superseded"}
+    if change.touched and rounds_changed:
         touched |= keep_tallies(store, change.touched)
-        with Watch(casino, file, change.touched) as watch:
-            wrong_rules.explain(watch)
-    if _settings_changed(store, file):
+        wrong_rules.explain(Watch(casino, file, change.touched))
+    if resettled := _settings_changed(store, file):
         touched |= set(store.execute('SELECT DISTINCT "table", gaming_day FROM tray_rollups').fetchall())
     if not touched:
         return
     review, moved = wrong_rules.review(Watch(casino, file, touched))
     with Watch(casino, file, touched | moved) as watch:
         news = file_review(watch, change, review)
+        if resettled or moved or change.digests.keys() & _OF_FINDINGS:
+            for review in finding_groups.reviews(watch):
+                news |= file_review(watch, change, review)
         for detector in DETECTORS:
             news |= file_review(watch, change, detector(watch))
     announce(casino, change, news)
@@ -64,6 +67,8 @@ def refresh(casino: "Casino", change: Change) -> None:
 
 def _in_conflict(store: Store, change: Change) -> set[TableDay]:
     """A conflict stores no round, so it touches nothing by itself."""
+    if not change.digests.keys() & {"conflicts", "withdrawals"}:
+        return set()
     found = store.execute(
         """SELECT DISTINCT "table", gaming_day FROM conflicts
            WHERE change = $change OR import_id IN (SELECT import_id FROM withdrawals WHERE change = $change)""",

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import pyarrow as pa
 
@@ -21,6 +21,15 @@ if TYPE_CHECKING:
 
 TableDay = tuple[str, date]
 ROUNDS_KEPT = 200
+
+
+class Stock(NamedTuple):
+    """What the database holds. Most small imports concern few detectors, and this spares the rest their queries."""
+
+    findings: int
+    ledger: bool  # these two: on or after the first day touched
+    conflicts: bool
+    tests: set[str]  # those with an alert that stands
 
 
 @dataclass
@@ -57,9 +66,22 @@ class Watch:
 
     @cached_property
     def where(self) -> str:
+        return self.between(self.since, max(day for _, day in self.touched))
+
+    def between(self, first: date, last: date) -> str:
         """The range comes first, so that a scan skips the other days."""
-        days = f"gaming_day BETWEEN '{self.since}' AND '{max(day for _, day in self.touched)}'"
+        days = f"gaming_day BETWEEN '{first}' AND '{last}'"
         return f'{days} AND ("table", gaming_day) IN (SELECT ("table", gaming_day) FROM touched)'
+
+    @cached_property
+    def stock(self) -> Stock:
+        [(findings, ledger, conflicts, tests)] = self.store.execute(
+            f"""SELECT (SELECT count(*) FROM finding_records),
+                       (SELECT count(*) > 0 FROM ledger_rollups WHERE gaming_day >= '{self.since}'),
+                       (SELECT count(*) > 0 FROM conflicts WHERE gaming_day >= '{self.since}'),
+                       (SELECT list(test) FROM (SELECT DISTINCT test FROM alert_records WHERE stands))"""
+        ).fetchall()
+        return Stock(findings, ledger, conflicts, set(tests or ()))
 
     @cached_property
     def floor_hands(self) -> dict[date, int]:
@@ -68,16 +90,19 @@ class Watch:
     def subjects(self) -> set[str]:
         return {subject_of(table, day) for table, day in self.touched}
 
-    def on_record(self, test: str, since: date, tables: Sequence[str] | None = None) -> set[str]:
-        """The subjects of a test's alerts from a day on, at these tables or at all."""
-        sql = """SELECT subject FROM alert_records
-                 WHERE test = ? AND first_day >= ? AND coalesce(list_contains(?::TEXT[], "table"), true)"""
-        return {subject for (subject,) in self.store.execute(sql, [test, since, tables]).fetchall()}
+    def on_record(self, test: str, since: date) -> set[str]:
+        """The subjects of a test's alerts that begin on or after a day."""
+        return self._subjects(test, f"first_day >= '{since}'")
 
     def standing(self, test: str) -> set[str]:
         """The subjects of alerts that the change may have taken evidence from."""
-        sql = "SELECT subject FROM alert_records WHERE test = ? AND stands AND last_day >= ?::DATE - 1"
-        return {subject for (subject,) in self.store.execute(sql, [test, self.since]).fetchall()}
+        return self._subjects(test, f"last_day >= DATE '{self.since}' - 1")
+
+    def _subjects(self, test: str, where: str) -> set[str]:
+        if test not in self.stock.tests:
+            return set()
+        found = self.store.execute(f"SELECT subject FROM alert_records WHERE test = ? AND stands AND {where}", [test])
+        return {subject for (subject,) in found.fetchall()}
 
 
 @dataclass(kw_only=True, slots=True)

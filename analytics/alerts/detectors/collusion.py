@@ -25,8 +25,7 @@ LEAST_RATIO = 4  # to the dealer's other players
 CHARTED_PLAYERS = 10
 
 # Overpayments that stood, and that no wrong rule explains.
-FAVOURS = """(SELECT f.*, person, sort FROM alerted_findings f JOIN mispay_marks USING (record)
-              WHERE code = 'overpaid' AND outstanding > 0 AND NOT absorbed AND dealer IS NOT NULL)"""
+FAVOURS = "(FROM mispay_marks ANTI JOIN absorbed_findings USING (record) WHERE favour AND dealer IS NOT NULL)"
 _COUNTS = "count(DISTINCT round_id) AS overpaid, count(DISTINCT round_id) FILTER (sort = 'left') AS left"
 
 
@@ -52,10 +51,12 @@ class Method(NamedTuple):
     events: str
     chances: str
     cheat: Rate
+    share: float  # of the pair's stake
 
 
-METHODS = (Method("left", "losers", Rate(2, 30)), Method("overpaid", "hands", Rate(1.5, 45)))
-SLOPPY, SLOPPY_SHARE = Rate(0.5, 50), 0.05  # a dealer who is nothing like the rest of the floor
+METHODS = (Method("left", "losers", Rate(3, 66), 0.75), Method("overpaid", "hands", Rate(1.5, 45), 0.25))
+ALIKE = 3  # honest dealers' rates scatter about the floor's as a gamma of this shape: by about 60%
+SLOPPY, SLOPPY_SHARE = Rate(0.5, 50), 0.01  # a dealer who is nothing like the rest of the floor
 
 
 class Daily:
@@ -86,7 +87,7 @@ class Pair:
 
 
 def review(watch: Watch) -> Review:
-    pairs = _pairs(watch)
+    pairs = _pairs(watch) if watch.stock.findings >= watch.settings.collusion_errors else []
     signals = []
     if pairs:
         floor = Daily(_by_day(watch))
@@ -106,9 +107,9 @@ def _pairs(watch: Watch) -> list[Pair]:
     errors = watch.store.rows(
         f"""SELECT dealer, person, gaming_day, {_COUNTS} FROM {FAVOURS} GROUP BY dealer, person, gaming_day
             WINDOW pair AS (PARTITION BY dealer, person)
-            QUALIFY sum(overpaid) OVER pair >= $least AND (
-                max(gaming_day) OVER pair >= $since::DATE - 1
-                    OR list_contains($standing, dealer || chr(31) || person))""",
+            QUALIFY sum(overpaid) OVER pair >= $least
+                AND (max(gaming_day) OVER pair >= $since::DATE - 1
+                     OR list_contains($standing, dealer || chr(31) || person))""",
         {"least": watch.settings.collusion_errors, "since": watch.since, "standing": list(watch.standing(KIND))},
     )
     if not errors:
@@ -150,11 +151,12 @@ class Usual(NamedTuple):
     def of(cls, method: Method, last: int, pair: Daily, dealer: Daily, floor: Daily) -> "Usual":
         own, dealt, everyone = (daily.over(method, last - WINDOW + 1, last) for daily in (pair, dealer, floor))
         one_in = (everyone[1] - dealt[1] + 1000) / (everyone[0] - dealt[0] + 1)
-        return cls(max(dealt[0] - own[0], 0), dealt[1] - own[1], Rate(1, one_in))
+        shape = 1 / (1 / ALIKE + 1 / (everyone[0] - dealt[0] + 2))  # a rate taken from few errors is itself in doubt
+        return cls(max(dealt[0] - own[0], 0), dealt[1] - own[1], Rate(shape, shape * one_in))
 
     @property
     def rate(self) -> float:
-        return (self.events + 1) / (self.chances + self.floor.chances)
+        return (self.events + self.floor.events) / (self.chances + self.floor.chances)
 
     def log_chance(self, events: int, chances: int) -> float:
         """Of the others' errors together with these."""
@@ -167,7 +169,7 @@ def _strongest(watch: Watch, pair: Pair, dealer: Daily, floor: Daily) -> Stretch
     played = [row for row in pair.rows if "hands" in row]
     days = sorted({row["gaming_day"] for row in played})
     begins = [day.toordinal() for day in days]
-    staked = stakes(watch, days, [pair.daily.over(METHODS[1], day, day)[1] for day in begins]) - math.log(len(METHODS))
+    staked = stakes(watch, days, [pair.daily.over(METHODS[1], day, day)[1] for day in begins])
     best = None
     for last in sorted(row["gaming_day"].toordinal() for row in pair.rows if "hands" not in row):
         tried = []
@@ -179,7 +181,8 @@ def _strongest(watch: Watch, pair: Pair, dealer: Daily, floor: Daily) -> Stretch
                 events, chances = pair.daily.over(method, first, last)
                 if events >= max(watch.settings.collusion_errors, LEAST_RATIO * usual.rate * chances):
                     honest = usual.log_chance(events, chances) - usual.log_chance(0, 0)
-                    tried.append((stake + method.cheat.log_chance(events, chances) - honest, first))
+                    cheating = math.log(method.share) + method.cheat.log_chance(events, chances)
+                    tried.append((stake + cheating - honest, first))
         if tried:
             evidence = float(np.logaddexp.reduce([each for each, _ in tried]))
             if best is None or evidence > best.evidence:
@@ -200,11 +203,16 @@ def _signal(watch: Watch, pair: Pair, stretch: Stretch, dealer: Daily, floor: Da
     played = [row for row in pair.rows if "hands" in row and first <= row["gaming_day"] <= last]
     during = {"dealer": pair.dealer, "first": first, "last": last}
     where = "dealer = $dealer AND gaming_day BETWEEN $first AND $last"
-    favours = watch.store.rows(f"FROM {FAVOURS} WHERE {where} AND person = {pair.person} ORDER BY time, id", during)
+    favours = watch.store.rows(
+        f"""FROM finding_records WHERE record IN (SELECT record FROM {FAVOURS} WHERE {where} AND person = {pair.person})
+            ORDER BY time, id""",
+        during,
+    )
     errors, hands = pair.daily.over(METHODS[1], stretch.first, stretch.last)
     left, _ = pair.daily.over(METHODS[0], stretch.first, stretch.last)
     usual = Usual.of(METHODS[1], stretch.last, pair.daily, dealer, floor)
     amount, whom, expected = total(favours, "outstanding"), person_in_words(played[0]), about(usual.rate * hands)
+    standing = f"; {'every time' if left == errors else counted(left, 'time')} a losing bet was left" if left else ""
     players = watch.store.rows(
         f"""SELECT person, player, seat, hands, coalesce(overpaid, 0) AS overpaid
             FROM (SELECT person, player, min(seat) AS seat, sum(hands) AS hands FROM stints WHERE {where} GROUP BY ALL)
@@ -219,8 +227,7 @@ def _signal(watch: Watch, pair: Pair, stretch: Stretch, dealer: Daily, floor: Da
         subject=subject_of(pair.dealer, pair.person),
         title=f"Dealer {pair.dealer}'s errors favour {whom}",
         message=f"Dealer {pair.dealer} overpaid {whom} {errors:,} times in {hands:,} hands "
-        f"{days_in_words(first, last)}, by {spell(amount)} in "
-        f"all{f'; {left:,} were losing bets left standing' if left else ''}. The dealer's other players were "
+        f"{days_in_words(first, last)}, by {spell(amount)} in all{standing}. The dealer's other players were "
         f"overpaid {counted(usual.events, 'time')} in {usual.chances:,} hands, so chance would give this player "
         f"{expected}. {by_chance_on_a_floor(stretch.chance)} This is consistent with collusion.",
         first_day=first,

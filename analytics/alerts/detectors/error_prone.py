@@ -18,15 +18,18 @@ WORSE = np.array([1.75, 3.5, 8])  # the multiples of an ordinary dealer's worst 
 
 # A stray card is the shoe's fault, and favours to a partner have an alert of their own.
 _ERRORS = """(
-    FROM alerted_findings f WHERE NOT absorbed AND dealer IS NOT NULL AND code <> 'impossible-card'
-    AND record NOT IN (
-        SELECT record FROM now_findings f JOIN mispay_marks m USING (record)
-        JOIN (SELECT subject FROM alert_records WHERE test = 'collusion' AND stands)
-            ON subject = dealer || chr(31) || person
-        WHERE code = 'overpaid'))"""
+    FROM now_findings ANTI JOIN absorbed_findings USING (record)
+    ANTI JOIN (
+        SELECT record FROM mispay_marks WHERE favour
+        AND dealer || chr(31) || person IN (SELECT subject FROM alert_records WHERE test = 'collusion' AND stands)
+    ) USING (record)
+    WHERE dealer IS NOT NULL AND code <> 'impossible-card')"""
+LEAST_ERRORS = 5
 
 
 def review(watch: Watch) -> Review:
+    if watch.stock.findings < LEAST_ERRORS:
+        return Review(KIND, set(), [])
     found = watch.store.arrow(
         f"""SELECT dealer, gaming_day, hands, rounds, coalesce(errors, 0) AS errors
             FROM (SELECT dealer, gaming_day, sum(hands)::BIGINT AS hands, sum(rounds)::BIGINT AS rounds FROM dealer_days
@@ -41,7 +44,7 @@ def review(watch: Watch) -> Review:
         floor = _Trailing(days, counts)
         for rows in np.split(np.arange(len(found)), np.flatnonzero(dealers[1:] != dealers[:-1]) + 1):
             dealer, errors = dealers[rows[0]], counts[rows, 0]
-            if not errors.any() or (days[rows[-1]] < np.datetime64(watch.since) and dealer not in standing):
+            if errors.sum() < LEAST_ERRORS or (days[rows[-1]] < np.datetime64(watch.since) and dealer not in standing):
                 continue
             others = floor.up_to(days[rows]) - _Trailing(days[rows], counts[rows]).up_to(days[rows])
             if signal := _test(watch, dealer, days[rows], counts[rows], others):

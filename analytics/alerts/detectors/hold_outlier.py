@@ -21,7 +21,7 @@ LOOKS = 40  # at each table in a month: its days, and its running total
 
 def luck_band(watch: Watch) -> Review:
     month = watch.since.replace(day=1)
-    days = watch.store.arrow(
+    days = watch.store.rows(
         f"""SELECT "table", month, gaming_day, hands::BIGINT AS hands, win::BIGINT AS win, variance,
                    (luck - unjudged_win)::BIGINT AS luck
             FROM (SELECT *, {LUCK} FROM (
@@ -29,7 +29,7 @@ def luck_band(watch: Watch) -> Review:
                 WHERE gaming_day >= ? GROUP BY ALL))
             WHERE variance > 0 ORDER BY month, "table", gaming_day""",
         [month],
-    ).to_pylist()
+    )
     signals = []
     for _, of_month in groupby(days, lambda row: row["month"]):
         tables = [list(own) for _, own in groupby(of_month, lambda row: row["table"])]
@@ -84,6 +84,8 @@ def _outside(days: list[Row], month: list[Row], band: float) -> Signal:
 
 def fixed_test(watch: Watch) -> Review:
     """A month is tested once the ledger has reached its end: a few days' hold is nearly always points from anything."""
+    if not watch.stock.ledger and "fixed-test" not in watch.stock.tests:
+        return Review("fixed-test", set(), [])
     store = watch.store
     before = store.value("SELECT max(gaming_day) FROM ledger_rollups WHERE gaming_day < ?", [watch.since])
     since = (before or watch.since).replace(day=1)

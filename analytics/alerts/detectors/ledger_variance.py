@@ -11,6 +11,8 @@ KIND = "ledger-variance"
 
 
 def trays(watch: Watch) -> Review:
+    if not watch.stock.ledger:
+        return Review("tray", watch.subjects(), [])
     rows = watch.store.rows(
         f"""SELECT *, gaming_day AS day, (
                 SELECT count(*) FROM round_gaps g WHERE g."table" = t."table" AND g.gaming_day = t.gaming_day) AS gaps
@@ -22,13 +24,13 @@ def trays(watch: Watch) -> Review:
 
 def openings(watch: Watch) -> Review:
     """A changed closer bears on the next opener, however much later that is."""
-    table = watch.tables[0] if len(watch.tables) == 1 else None
+    rows = openers(watch.casino, Scope(watch.since), exceptions=True) if watch.stock.ledger else []
     signals = [
         _opener(watch, row)
-        for row in openers(watch.casino, Scope(watch.since, table=table), exceptions=True)
+        for row in rows
         if row["status"] == "differs" and abs(row["difference"]) >= watch.settings.ledger_amount
     ]
-    return Review("opener", watch.on_record("opener", watch.since, None if table is None else [table]), signals)
+    return Review("opener", watch.on_record("opener", watch.since), signals)
 
 
 def _variance(watch: Watch, test: str, row: Row, amounts: dict[str, int], title: str, message: str) -> Signal:

@@ -1,11 +1,13 @@
 """Holes in the record: missing round numbers, conflicting records, and drop with no hands."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from datetime import date, timedelta
 from itertools import groupby
 
 from analytics.alerts.signals import Review, Signal, Watch, alert_id, cited, subject_of
 from analytics.alerts.tallies.numbering import is_fresh_series
+from analytics.alerts.tallies.play import NUMBER
 from analytics.alerts.wording import counted, some_of
 from ingest.logs.rows import Row
 from ingest.rounds.clock import WHOLE_DAY
@@ -35,11 +37,10 @@ def _review(test: str, subjects: set[str], rows: list[Row], describe: Callable[[
 def missing_rounds(watch: Watch) -> Review:
     # A day's rounds bear on the gap before the table's next day, too.
     days = watch.store.rows(
-        """SELECT "table", gaming_day, first_round AS round_id, first_time AS time, first_number AS resumed,
-                  lag(last_number) OVER days AS stopped, first_time - lag(last_time) OVER days AS wait
-           FROM table_days WHERE list_contains(?, "table") WINDOW days AS (PARTITION BY "table" ORDER BY gaming_day)
-           QUALIFY gaming_day >= ? AND resumed > stopped + 1""",
-        [watch.tables, watch.since],
+        f"""SELECT "table", gaming_day, first_round AS round_id, first_time AS time, first_number AS resumed,
+                   lag(last_number) OVER days AS stopped, first_time - lag(last_time) OVER days AS wait
+            FROM table_days WINDOW days AS (PARTITION BY "table" ORDER BY gaming_day, first_time, first_number)
+            QUALIFY gaming_day >= '{watch.since}' AND resumed > stopped + 1"""
     )
     gaps = [
         row | {"first_number": row["stopped"] + 1, "last_number": row["resumed"] - 1}
@@ -48,13 +49,33 @@ def missing_rounds(watch: Watch) -> Review:
             row["resumed"], row["resumed"] - row["stopped"] - 1, row["wait"] // timedelta(microseconds=1)
         )
     ]
-    gaps += watch.store.rows(
-        """FROM round_gaps WHERE list_contains(?, "table") AND gaming_day >= ?""", [watch.tables, watch.since]
-    )
+    gaps += watch.store.rows(f"FROM round_gaps WHERE gaming_day >= '{watch.since}'")
+    gaps = _not_dealt_elsewhere(watch, gaps)
     gaps.sort(key=lambda gap: (gap["table"], gap["gaming_day"], gap["time"], gap["first_number"]))
     by_day = [list(own) for _, own in groupby(gaps, lambda gap: (gap["table"], gap["gaming_day"]))]
     gaps = [gap for own in by_day if _missing(own) >= watch.settings.missing_rounds for gap in own]
-    return _review("missing-rounds", watch.on_record("missing-rounds", watch.since, watch.tables), gaps, _skipped)
+    return _review("missing-rounds", watch.on_record("missing-rounds", watch.since), gaps, _skipped)
+
+
+def _not_dealt_elsewhere(watch: Watch, gaps: list[Row]) -> list[Row]:
+    """Where tables share one series, another table has the first number skipped, and none has the one before it."""
+    if not gaps:
+        return gaps
+    days = [gap["gaming_day"] for gap in gaps]
+    found = watch.store.execute(
+        f"""SELECT DISTINCT {NUMBER} AS number, gaming_day, "table" FROM now_rounds
+            WHERE gaming_day BETWEEN ?::DATE - 1 AND ? AND number IN (SELECT unnest(?))""",
+        [min(days), max(days), list({gap["first_number"] - back for gap in gaps for back in (0, 1)})],
+    )
+    tables = defaultdict(set)
+    for number, day, table in found.fetchall():
+        for near in (day, day + timedelta(1)):
+            tables[number, near].add(table)
+
+    def elsewhere(gap: Row, back: int) -> bool:
+        return bool(tables[gap["first_number"] - back, gap["gaming_day"]] - {gap["table"]})
+
+    return [gap for gap in gaps if not elsewhere(gap, 0) or elsewhere(gap, 1)]
 
 
 def _missing(gaps: list[Row]) -> int:
@@ -79,6 +100,8 @@ def _skipped(table: str, day: date, gaps: list[Row]) -> Row:
 
 def conflicts(watch: Watch) -> Review:
     """A conflict ends when it is corrected, or when either side of it is withdrawn."""
+    if not watch.stock.conflicts:
+        return Review("conflicts", set(), [])
     rows = watch.store.rows(
         f"""WITH met AS (
                 SELECT c.*, file FROM (FROM conflicts WHERE {watch.where}) c JOIN import_records USING (import_id)
@@ -90,13 +113,13 @@ def conflicts(watch: Watch) -> Review:
                 UNION ALL SELECT "table", gaming_day, NULL, shift, import_id FROM now_ledger WHERE {watch.where}
             )
             SELECT * FROM met m WHERE NOT corrected AND NOT EXISTS (
-                FROM (FROM settled UNION ALL SELECT "table", gaming_day, round, shift, import_id FROM met
-                    WHERE corrected) s
+                FROM (FROM settled
+                      UNION ALL SELECT "table", gaming_day, round, shift, import_id FROM met WHERE corrected) s
                 WHERE s."table" = m."table" AND s.gaming_day = m.gaming_day AND s.import_id >= m.import_id
-                AND s.round IS NOT DISTINCT FROM m.round AND (m.round IS NOT NULL
-                    OR s.shift IS NOT DISTINCT FROM m.shift))
-            QUALIFY row_number() OVER (PARTITION BY "table", gaming_day, round_id, shift, difference
-                ORDER BY import_id) = 1
+                  AND s.round IS NOT DISTINCT FROM m.round
+                  AND (m.round IS NOT NULL OR s.shift IS NOT DISTINCT FROM m.shift))
+            QUALIFY row_number() OVER (
+                PARTITION BY "table", gaming_day, round_id, shift, difference ORDER BY import_id) = 1
             ORDER BY "table", gaming_day, import_id, sheet, line"""
     )
     return _review("conflicts", watch.subjects(), rows, _disagreed)
@@ -116,6 +139,8 @@ def _disagreed(table: str, day: date, rows: list[Row]) -> Row:
 
 
 def no_hands(watch: Watch) -> Review:
+    if not watch.stock.ledger:
+        return Review("no-hands", watch.subjects(), [])
     rows = watch.store.rows(
         f"""FROM tray_rollups WHERE {watch.where} AND "drop" > 0 AND coalesce(hands, 0) = 0
             ORDER BY "table", gaming_day, position"""

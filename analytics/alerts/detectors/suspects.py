@@ -16,17 +16,20 @@ def histories(watch: Watch, kind: str, tally: str, best_ratio: str) -> Iterator[
 
     No stretch can do better than all of a person's good rows with all of their stakes, which rules out nearly everyone.
     """
+    recent = f"SELECT DISTINCT person FROM {tally} WHERE gaming_day >= DATE '{watch.since}' - 1 AND {best_ratio} > 0"
+    standing = watch.standing(kind)
+    if not standing and not watch.store.value(f"SELECT 1 FROM ({recent} LIMIT 1)"):
+        return iter(())
     rows = watch.store.rows(
         f"""WITH floor AS (SELECT gaming_day, {MONTH} * sum(hands) AS month FROM dealer_days GROUP BY ALL),
             promising AS (
                 SELECT person FROM {tally} JOIN floor USING (gaming_day)
-                WHERE person IN (SELECT person FROM {tally} WHERE gaming_day >= $since::DATE - 1 AND {best_ratio} > 0
-                                 UNION SELECT unnest($standing::TEXT[])::BIGINT)
+                WHERE person IN ({recent} UNION SELECT unnest($standing::TEXT[])::BIGINT)
                 GROUP BY person HAVING sum(greatest({best_ratio}, 0)) + ln(sum(hands / month)) >= $bar
             )
             SELECT * FROM {tally} WHERE person IN (FROM promising)
             ORDER BY person, gaming_day, "table", stay, hands, {best_ratio}""",
-        {"since": watch.since, "standing": list(watch.standing(kind)), "bar": bar(watch, kind)},
+        {"standing": list(standing), "bar": bar(watch, kind)},
     )
     return (list(own) for _, own in groupby(rows, lambda row: row["person"]))
 
@@ -55,7 +58,7 @@ def about_person(watch: Watch, kind: str, stretch: Stretch, rows: list[Row]) -> 
     person, first, last = rows[0]["person"], rows[0]["gaming_day"], rows[-1]["gaming_day"]
     hands = watch.store.rows(
         f"""SELECT round_id, "table", round, time, dealer, seat, bet AS amount, note AS message,
-            count(*) OVER () AS total
+                   count(*) OVER () AS total
             FROM telling_hands WHERE person = ? AND kind = ? AND gaming_day BETWEEN ? AND ?
             ORDER BY time DESC, round_id, note LIMIT {ROUNDS_KEPT}""",
         [person, kind, first, last],

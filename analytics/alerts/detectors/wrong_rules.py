@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from analytics.alerts.detectors.suspects import total
 from analytics.alerts.signals import ROUNDS_KEPT, Review, Signal, TableDay, Watch, alert_id, chart, cited, series
+from analytics.alerts.tallies.keeping import parts
 from analytics.alerts.wording import counted, days_in_words
 from ingest.detect.wrong_rules import LEAST_ROUNDS, wrong_rules
 from ingest.logs.rows import Row
@@ -26,12 +27,12 @@ _LEAST_RATE = """CASE WHEN sort IN ('overpaid other', 'underpaid other', 'overpa
 _SUSPECTS = f"""
     WITH weeks AS (SELECT *, week - {LEAD_IN} AS first_day, week + 6 AS last_day FROM stale_weeks),
     sorted AS (
-        SELECT f."table", f.gaming_day, rule_set, time, concat_ws(' ', code, sort) AS sort, round_id
+        SELECT f."table", f.gaming_day, rule_set, time, concat_ws(' ', code, sort) AS sort, f.round_id
         FROM now_findings f LEFT JOIN mispay_marks USING (record) WHERE f.gaming_day >= $since
     ),
     by_day AS (
-        SELECT "table", gaming_day, rule_set, sort, count(DISTINCT round_id) AS found, min(time) AS began,
-            max(time) AS ended
+        SELECT "table", gaming_day, rule_set, sort, count(DISTINCT round_id) AS found,
+               min(time) AS began, max(time) AS ended
         FROM sorted GROUP BY ALL
     ),
     dealt AS (SELECT "table", gaming_day, sum(hands) AS hands FROM dealer_days WHERE gaming_day >= $since GROUP BY ALL),
@@ -39,7 +40,8 @@ _SUSPECTS = f"""
         SELECT w.*, sum(hands) AS hands_in_all
         FROM weeks w JOIN dealt d ON d."table" = w."table" AND gaming_day BETWEEN first_day AND last_day GROUP BY ALL
     )
-    SELECT w."table", week, rule_set, b.gaming_day, found, began, ended, found >= 3 * hands * {_LEAST_RATE} AS dense
+    SELECT w."table", week, rule_set, b.gaming_day, found, began, ended, hands_in_all,
+           found >= 3 * hands * {_LEAST_RATE} AS dense
     FROM weekly w JOIN by_day b ON b."table" = w."table" AND b.gaming_day BETWEEN first_day AND last_day
     JOIN dealt ON dealt."table" = b."table" AND dealt.gaming_day = b.gaming_day
     QUALIFY sum(found) OVER (PARTITION BY w."table", week, rule_set, sort)
@@ -54,21 +56,30 @@ def _week_of(day: date) -> date:
 def explain(watch: Watch) -> None:
     """Find again which findings one different rule explains, in each table's weeks that the change bears on."""
     weeks = {(table, _week_of(day + timedelta(ahead))) for table, day in watch.touched for ahead in (0, LEAD_IN)}
+    since = _week_of(watch.since) - timedelta(LEAD_IN)
+    busy = watch.store.execute(
+        f"""SELECT "table" FROM finding_records WHERE gaming_day >= '{since}'
+            GROUP BY "table", code HAVING count(*) >= {LEAST_ROUNDS}"""
+    )
+    if {table for (table,) in busy.fetchall()}.isdisjoint(watch.tables):
+        return
     stale = pa.Table.from_pylist([{"table": table, "week": week} for table, week in weeks])
     with watch.store.lent(stale_weeks=stale):
         watch.store.execute(
             """DELETE FROM explained_findings e USING stale_weeks s WHERE e."table" = s."table" AND e.week = s.week"""
         )
-        suspects = watch.store.rows(_SUSPECTS, {"since": _week_of(watch.since) - timedelta(LEAD_IN)})
-    for (table, week, rule_set), days in groupby(suspects, lambda row: (row["table"], row["week"], row["rule_set"])):
-        watch.store.insert("explained_findings", _explained(watch.store, table, week, rule_set, list(days)))
+        suspects = watch.store.rows(_SUSPECTS, {"since": since})
+    for (table, week, rule_set), rows in groupby(suspects, lambda row: (row["table"], row["week"], row["rule_set"])):
+        days = list(rows)
+        for part in parts(watch.store, table, week - timedelta(LEAD_IN), week + timedelta(6), days[0]["hands_in_all"]):
+            watch.store.insert("explained_findings", _explained(watch.store, table, week, rule_set, days, part))
 
 
-def _explained(store: Store, table: str, week: date, rule_set: int, days: list[Row]) -> list[Row]:
+def _explained(store: Store, table: str, week: date, rule_set: int, days: list[Row], part: str) -> list[Row]:
     own = [row for row in days if row["gaming_day"] >= week]
     if not own:
         return []
-    here = '"table" = $table AND rule_set = $rule_set AND gaming_day BETWEEN $first AND $last'
+    here = f'"table" = $table AND rule_set = $rule_set AND gaming_day BETWEEN $first AND $last AND {part}'
     tried = own if sum(row["found"] for row in own) >= PLENTY else days
     place = {"table": table, "rule_set": rule_set, "first": tried[0]["gaming_day"], "last": own[-1]["gaming_day"]}
     stored = store.rows(
@@ -103,12 +114,14 @@ def _explained(store: Store, table: str, week: date, rule_set: int, days: list[R
 def review(watch: Watch) -> tuple[Review, set[TableDay]]:
     """Also gives the table-days where a finding has been absorbed or let go."""
     store, settings = watch.store, watch.settings
+    if not store.value("SELECT (SELECT count(*) FROM explained_findings) + (SELECT count(*) FROM absorbed_findings)"):
+        return Review(KIND, set(), []), set()
     rules = store.rows(
         """SELECT "table", setting, arg_max(posted, week) AS posted, sum(rounds) AS rounds, sum(contrary) AS contrary
            FROM (SELECT e."table", setting, week, min(posted) AS posted, count(DISTINCT round_id) AS rounds,
                         max(contrary) AS contrary
-                 FROM explained_findings e JOIN now_findings USING (record) WHERE list_contains(?, e."table")
-                     GROUP BY ALL)
+                 FROM explained_findings e JOIN now_findings USING (record)
+                 WHERE list_contains(?, e."table") GROUP BY ALL)
            GROUP BY ALL""",
         [watch.tables],
     )
@@ -119,7 +132,7 @@ def review(watch: Watch) -> tuple[Review, set[TableDay]]:
         >= max(settings.wrong_rules_rounds, settings.wrong_rules_share * (rule["rounds"] + rule["contrary"]))
         and settings.severity.get(KIND) != "off"
     ]
-    moved = _absorb(watch, rules)
+    moved = _absorb(watch, rules) if rules or KIND in watch.stock.tests else set()
     return Review(KIND, set(watch.tables), [_signal(store, rule) for rule in rules]), moved
 
 
@@ -129,7 +142,7 @@ def _absorb(watch: Watch, rules: list[Row]) -> set[TableDay]:
     with store.lent(standing=standing):
         absorbed = store.arrow(
             """SELECT record, alert_id, "table", gaming_day FROM explained_findings
-                JOIN standing USING ("table", setting)
+               JOIN standing USING ("table", setting)
                JOIN (SELECT record, gaming_day FROM now_findings) USING (record)"""
         )
     with store.lent(absorbed=absorbed):
@@ -153,7 +166,7 @@ def _signal(store: Store, rule: Row) -> Signal:
     own, named = "FROM alerted_findings WHERE absorbed AND alert_id = ?", [rule["alert_id"]]
     days = store.rows(
         f"""SELECT gaming_day, count(*) AS findings, count(DISTINCT round_id) AS rounds,
-            list(DISTINCT dealer) AS dealers,
+                   list(DISTINCT dealer) AS dealers,
                    coalesce(sum(outstanding) FILTER (code = 'overpaid'), 0) AS overpaid,
                    coalesce(sum(outstanding) FILTER (code = 'underpaid'), 0) AS underpaid
             {own} GROUP BY gaming_day ORDER BY gaming_day""",

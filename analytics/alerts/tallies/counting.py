@@ -1,5 +1,6 @@
 """How closely each stay's bets followed the Hi-Lo count."""
 
+from statistics import NormalDist
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,6 +26,8 @@ _HIGH = 0.005 + 0.99 / (1 + np.exp(-_ODDS))
 _LOG_CHANCE = np.log(np.stack([1 - _HIGH, _HIGH], axis=2)).reshape(len(_RAMPS), -1)  # [ramp, (was, is, step)]
 LEAN = 1.1  # a counter's bet moves when the count has moved this many standard deviations the same way
 SLACK = 0.15  # and an honest one may lean this far, because the cards that move the count also win and lose hands
+STRAY = 0.04  # the share of a strict counter's changes of bet that have nothing to do with the count
+_MEAN_LEAN = SLACK * NormalDist().cdf(SLACK) + NormalDist().pdf(SLACK)  # an honest bettor's, taking none as below 0
 
 
 class Counts(NamedTuple):
@@ -78,12 +81,14 @@ def bet_spreads(play: Play, counts: Counts) -> tuple[pa.Table, pa.Table]:
     lean = np.sign(step) * _surprise(counts, round_[moved - 1], round_[moved])
     size = np.minimum(2 * np.abs(step) / (most - least)[stay[moved]], 1)
     inner = high[moved] == high[moved - 1]
+    shuffled = ~known[moved] & (bet[moved] == least[stay[moved]])  # or it may have been
     counting = np.column_stack(
         [
             by_level,
             by_level + summed(_by_move(lean, LEAN * inner), moved),
             summed(_by_move(lean, LEAN), moved),
             summed(_by_move(lean, 0.8 * size), moved),  # for a counter who hides behind small changes
+            summed(_by_strict_move(lean, np.where(shuffled, 0.5 * size, 0) + STRAY), moved),
         ]
     )
 
@@ -140,3 +145,8 @@ def _surprise(counts: Counts, before: Any, after: Any) -> Any:
 
 def _by_move(lean: Any, stake: Any) -> Any:
     return stake * (np.minimum(lean, 3) - SLACK) - stake**2 / 2
+
+
+def _by_strict_move(lean: Any, stray: Any) -> Any:
+    """A counter with no camouflage changes the bet only when the count has just moved that way."""
+    return np.log(stray + (1 - stray) * np.clip(lean, 0, 3) / _MEAN_LEAN)

@@ -1,7 +1,9 @@
 """Rebuilds the tallies of the table-days that a change touched, a bounded batch at a time."""
 
+from collections import defaultdict
 from collections.abc import Iterator
-from datetime import date
+from datetime import date, timedelta
+from itertools import product
 
 import numpy as np
 import pyarrow as pa
@@ -15,6 +17,7 @@ from ingest.rounds.shoe_runs import LONGEST_SHOE
 from ingest.warehouse.store import Store
 
 BATCH_HANDS = 300_000
+SHOE_HANDS = 500  # more than any shoe deals
 CARD_CODES = 80
 OF_PEOPLE = ("stints", "bet_spreads", "telling_hands", "mispay_marks", "stay_ends")
 TALLIES = ("table_days", "round_gaps", "dealer_days", *OF_PEOPLE)
@@ -24,11 +27,20 @@ def keep_tallies(store: Store, touched: set[TableDay]) -> set[TableDay]:
     """Gives the table-days rebuilt: those touched, and any whose last shoe has finished or come back into play."""
     sizes = _hands_by_table_day(store, touched)
     in_play = _in_play(store, sizes)
-    stored = store.execute("""SELECT "table", gaming_day FROM table_days WHERE in_play""").fetchall()
-    tables = {table for table, _ in touched}
-    rebuilt = touched | ({(table, day) for table, day in stored if table in tables} ^ in_play)
-    _rebuild(store, rebuilt, sizes, in_play)
-    _link_stays(store, sorted(tables), min(day for _, day in rebuilt))
+    tables = sorted({table for table, _ in touched})
+    found = store.execute(
+        """SELECT "table", gaming_day, in_play FROM table_days
+           WHERE list_contains(?, "table") AND (in_play OR gaming_day >= ?)""",
+        [tables, min(day for _, day in touched | in_play)],
+    ).fetchall()
+    rebuilt = touched | ({(table, day) for table, day, unfinished in found if unfinished} ^ in_play)
+    _forget(store, rebuilt & {(table, day) for table, day, _ in found})
+    for batch in _batches(rebuilt, sizes):
+        (table, day), unfinished = batch[0], np.array([table_day in in_play for table_day in sorted(batch)])
+        for part in parts(store, table, day, day, sizes[table, day]):
+            if len(rounds := Rounds(store, batch, part)):
+                _tally(store, rounds, unfinished)
+    _link_stays(store, tables, min(day for _, day in rebuilt))
     return rebuilt
 
 
@@ -44,9 +56,14 @@ def _in_play(store: Store, sizes: dict[TableDay, int]) -> set[TableDay]:
     """Each table's latest day; and the day before, if the latest has only gone on with that day's last shoe."""
     latest = dict(sorted(sizes))
     in_play = set(latest.items())
-    if not latest:
+    barely_begun = {
+        (table, day)
+        for table, day in in_play
+        if sizes[table, day] <= SHOE_HANDS and (table, day - timedelta(1)) in sizes
+    }
+    if not barely_begun:
         return in_play
-    with store.lent(latest=as_table(in_play)):
+    with store.lent(latest=as_table(barely_begun)):
         unfinished = store.execute(
             f"""SELECT "table", min(r.gaming_day) FROM now_rounds r JOIN latest l USING ("table")
                 WHERE r.gaming_day >= ?::DATE - 1 AND r.gaming_day >= l.gaming_day - 1
@@ -56,45 +73,58 @@ def _in_play(store: Store, sizes: dict[TableDay, int]) -> set[TableDay]:
                    AND arg_max(shoe, instant) = arg_max(shoe, instant) FILTER (r.gaming_day < l.gaming_day)
                    AND epoch_us(max(instant)) - epoch_us(max(instant) FILTER (r.gaming_day < l.gaming_day))
                        < {LONGEST_SHOE}""",
-            [min(latest.values())],
+            [min(day for _, day in barely_begun)],
         ).fetchall()
     return in_play | set(unfinished)
 
 
 def _batches(table_days: set[TableDay], sizes: dict[TableDay, int]) -> Iterator[list[TableDay]]:
+    """One that is larger than a batch comes alone."""
     batch: list[TableDay] = []
     hands = 0
     for table_day in sorted(table_days & sizes.keys(), key=lambda pair: pair[::-1]):
-        batch.append(table_day)
-        hands += sizes[table_day]
-        if hands >= BATCH_HANDS:
+        if batch and hands + sizes[table_day] > BATCH_HANDS:
             yield batch
             batch, hands = [], 0
+        batch.append(table_day)
+        hands += sizes[table_day]
     if batch:
         yield batch
 
 
-def _rebuild(store: Store, table_days: set[TableDay], sizes: dict[TableDay, int], in_play: set[TableDay]) -> None:
-    since = min(day for _, day in table_days)
-    with store.lent(stale=as_table(table_days)):
-        for name in TALLIES:
-            store.execute(
-                f"""DELETE FROM {name} t USING stale s
-                    WHERE t.gaming_day >= '{since}' AND t.gaming_day = s.gaming_day AND t."table" = s."table" """
-            )
-    for batch in _batches(table_days, sizes):
-        rounds = Rounds(store, batch)
-        unfinished = np.array([table_day in in_play for table_day in sorted(batch)])
-        store.insert("table_days", _table_days(rounds, unfinished))
-        store.insert("round_gaps", round_gaps(rounds))
-        if rounds.judged.any():
-            play = Play(store, rounds)
-            _keep_stints(store, play)
-            spreads, telling = bet_spreads(play, counts_of(rounds, unfinished))
-            store.insert("bet_spreads", spreads)
-            store.insert("telling_hands", telling)
-            store.insert("stay_ends", _stay_ends(play))
-            _mark_mispays(store, play)
+def parts(store: Store, table: str, first: date, last: date, hands: int) -> list[str]:
+    """Conditions that each pick at most a batch of these days. A log with no times can put millions in one day."""
+    if hands <= BATCH_HANDS:
+        return ["true"]
+    [(rounds, least, most)] = store.execute(
+        'SELECT count(*), min(version), max(version) FROM now_rounds WHERE "table" = ? AND gaming_day BETWEEN ? AND ?',
+        [table, first, last],
+    ).fetchall()
+    step = max(BATCH_HANDS * rounds // hands, 1)
+    return [f"version BETWEEN {start} AND {start + step - 1}" for start in range(least, most + 1, step)]
+
+
+def _forget(store: Store, table_days: set[TableDay]) -> None:
+    tables = defaultdict(list)
+    for table, day in table_days:
+        tables[day].append(table)
+    for day, name in product(tables, TALLIES):
+        store.execute(f"""DELETE FROM {name} WHERE gaming_day = '{day}' AND list_contains(?, "table")""", [tables[day]])
+
+
+def _tally(store: Store, rounds: Rounds, unfinished: np.ndarray) -> None:
+    store.insert("table_days", _table_days(rounds, unfinished))
+    store.insert("round_gaps", round_gaps(rounds))
+    if rounds.judged.any():
+        play = Play(store, rounds)
+        runs, peeks = stints(play)
+        spreads, raises = bet_spreads(play, counts_of(rounds, unfinished))
+        store.insert("stints", runs)
+        store.insert("bet_spreads", spreads)
+        store.insert("telling_hands", pa.concat_tables([peeks, raises]))
+        store.insert("dealer_days", _dealer_days(play))
+        store.insert("stay_ends", _stay_ends(play))
+        _mark_mispays(store, play)
 
 
 def _table_days(rounds: Rounds, in_play: np.ndarray) -> pa.Table:
@@ -106,8 +136,8 @@ def _table_days(rounds: Rounds, in_play: np.ndarray) -> pa.Table:
     return rounds.rows(
         first,
         in_play=in_play[rounds.table_day[first]],
-        first_time=rounds.heads["time"].take(first),
-        last_time=rounds.heads["time"].take(last),
+        first_time=rounds.column("time", first),
+        last_time=rounds.column("time", last),
         first_number=pa.array(rounds.number[first], mask=unnumbered),
         last_number=pa.array(rounds.number[last], mask=unnumbered),
         first_round=rounds.round_id[first],
@@ -115,23 +145,16 @@ def _table_days(rounds: Rounds, in_play: np.ndarray) -> pa.Table:
     )
 
 
-def _keep_stints(store: Store, play: Play) -> None:
-    rows, telling = stints(play)
-    store.insert("stints", rows)
-    store.insert("telling_hands", telling)
+def _dealer_days(play: Play) -> pa.Table:
     rounds = play.rounds
-    first = np.flatnonzero(changes(rounds.table_day, rounds.dealer))
+    _, first, own = np.unique(rounds.dealer << 32 | rounds.table_day, return_index=True, return_inverse=True)
     by_round = {
         "rounds": rounds.judged,
         "hands": np.bincount(play.round, minlength=len(rounds)),
         "losers": np.bincount(play.round[play.loses], minlength=len(rounds)),
     }
-    sums = {name: np.add.reduceat(values, first, dtype=np.int64) for name, values in by_round.items()}
-    with store.lent(spells=rounds.rows(first, "dealer", **sums)):
-        store.execute(
-            """INSERT INTO dealer_days SELECT "table", gaming_day, dealer, sum(rounds), sum(hands), sum(losers)
-               FROM spells WHERE hands > 0 GROUP BY ALL"""
-        )
+    sums = {name: np.bincount(own, values).astype(np.int64) for name, values in by_round.items()}
+    return rounds.rows(first, "dealer", **sums).filter(sums["hands"] > 0)
 
 
 def _stay_ends(play: Play) -> pa.Table:
@@ -151,19 +174,24 @@ def _stay_ends(play: Play) -> pa.Table:
 
 
 def _mark_mispays(store: Store, play: Play) -> None:
+    versions = play.rounds.version
     mispays = store.arrow(
-        f"""SELECT record, version, seat, spot, hand, wager, code, amount FROM now_findings
-            WHERE {play.rounds.days} AND code IN ('overpaid', 'underpaid')"""
+        f"""SELECT record, round_id, dealer, version, seat, spot, hand, wager, code, amount, outstanding
+            FROM finding_records WHERE {play.rounds.days} AND version BETWEEN {versions.min()} AND {versions.max()}
+            AND code IN ('overpaid', 'underpaid')"""
     )
     hands = play.hands_of(mispays["version"])
+    if not len(hands):
+        return
     own = {name: play.column(name, hands) for name in ("spot", "hand", "owed", "bet")}
     with store.lent(mispays=mispays, mispaid=play.rows(hands, "version", **own)):
         store.execute(
             """INSERT INTO mispay_marks
-               SELECT "table", gaming_day, person, stay, record,
+               SELECT "table", gaming_day, person, stay, record, round_id, dealer,
+                      code = 'overpaid' AND outstanding > 0,
                       CASE WHEN wager <> 'main' THEN wager WHEN code = 'overpaid' AND amount = -owed THEN 'left'
                            WHEN owed > bet AND owed < 2 * bet THEN 'blackjack' WHEN owed = 0 THEN 'push'
-                               ELSE 'other' END
+                           ELSE 'other' END
                FROM mispays JOIN mispaid USING (version, seat, spot, hand)"""
         )
 

@@ -18,6 +18,7 @@ from ingest.warehouse.stored import stored_postings
 
 LONGEST_PAUSE = 30 * 60 * SECOND  # after this, an unrated seat is taken to hold someone else
 SPOTS = 128
+NUMBER = "coalesce(try_cast(round AS UINTEGER), try_cast(regexp_extract(round, '[0-9]+$') AS INT64), -1)"
 
 
 def changes(*columns: Any) -> Any:
@@ -31,31 +32,45 @@ def group_of(opens: Any) -> Any:
     return np.cumsum(opens, dtype=np.int32) - 1
 
 
+def _as_dealt(table_day: Any, instant: Any, shoe: Any, number: Any, line: Any) -> Any:
+    """By time. Where a coarse clock leaves ties: a shoe at a time, by number if they count up, or else by line."""
+    order = np.argsort(table_day.astype(np.uint16 if table_day.max(initial=0) < 2**16 else int), kind="stable")
+    if not ((np.diff(instant[order]) <= 0) & (np.diff(table_day[order]) == 0)).any():  # most logs are in order already
+        return order
+    order = np.lexsort((line, instant, table_day))
+    _, first, run = np.unique((shoe << 32 | table_day)[order], return_index=True, return_inverse=True)
+    shoe_begins = np.empty_like(order)
+    shoe_begins[order] = first[run]
+    order = np.lexsort((line, number, shoe_begins, instant, table_day))
+    follows = np.bincount(table_day[order], np.diff(number[order], prepend=-9) == 1)
+    counts_up = (2 * follows >= np.bincount(table_day) - 1)[table_day]
+    return order if counts_up.all() else np.lexsort((line, number * counts_up, shoe_begins, instant, table_day))
+
+
 class Rounds:
-    def __init__(self, store: Store, table_days: Collection[tuple[str, date]]) -> None:
+    def __init__(self, store: Store, table_days: Collection[tuple[str, date]], part: str) -> None:
         tables, days = zip(*sorted(table_days), strict=True)
         self.days = f"gaming_day BETWEEN '{min(days)}' AND '{max(days)}'"
         self.table_days = pa.table({"table": tables, "gaming_day": days, "table_day": np.arange(len(days), dtype="i4")})
         with store.lent(table_days=self.table_days):
-            found = store.arrow(
+            self.heads = store.arrow(
                 f"""SELECT table_day, version, round_id, round, time, instant, dealer, shoe, dealer_cards, rule_set,
-                    shown,
-                           line, status = 'judged' AS judged, coalesce(
-                               try_cast(round AS UINTEGER), try_cast(regexp_extract(round, '[0-9]+$') AS INT64), -1
-                           ) AS number
-                    FROM now_rounds JOIN table_days USING ("table", gaming_day) WHERE {self.days}"""
-            )
-        keys = [numbers(found[name]).astype(np.int64) for name in ("line", "number", "instant", "table_day")]
-        order = np.argsort(keys[-1], kind="stable")
-        if ((np.diff(keys[2][order]) <= 0) & (np.diff(keys[3][order]) == 0)).any():  # most logs are in order already
-            order = np.lexsort(keys)
-        self.heads = found.combine_chunks().take(order)
-        self.number, self.instant, self.table_day = (key[order] for key in keys[1:])
-        self.judged, self.round_id = numbers(self.heads["judged"]), numbers(self.heads["round_id"])
+                           shown, line, status = 'judged' AS judged, {NUMBER} AS number
+                    FROM now_rounds JOIN table_days USING ("table", gaming_day) WHERE {self.days} AND {part}"""
+            ).combine_chunks()
+        number, instant, table_day = (numbers(self.heads[name]) for name in ("number", "instant", "table_day"))
+        instant, shoe = instant.view(np.int64), codes_of(self.heads["shoe"])
+        order = self.order = _as_dealt(table_day, instant, shoe, number, numbers(self.heads["line"]))
+        self.number, self.instant, self.table_day, self.shoe = (
+            key[order] for key in (number, instant, table_day, shoe)
+        )
+        self.judged, self.round_id, self.version, self._rule_set = (
+            numbers(self.heads[name])[order] for name in ("judged", "round_id", "version", "rule_set")
+        )
         self.opens_day = changes(self.table_day)
         self.closes_day = np.roll(self.opens_day, -1)
-        self.shoe, self.dealer = codes_of(self.heads["shoe"]), codes_of(self.heads["dealer"])
-        self.shown_at, self.shown = buffers_of(self.heads["shown"])
+        self.dealer = codes_of(self.heads["dealer"])[order]
+        self.shown_at, self.shown = buffers_of(self.heads["shown"].take(order))
         self._rules = {number: posting.rules for number, posting in stored_postings(store).items()}
         self._edges = dict(store.execute("SELECT rule_set, coalesce(edge, 0) FROM rule_sets").fetchall())
 
@@ -72,12 +87,15 @@ class Rounds:
 
     def _by_rule_set(self, values: dict[int, Any]) -> Any:
         table = np.array([values.get(number, False) for number in range(max(values) + 1)])
-        return table[numbers(self.heads["rule_set"])]
+        return table[self._rule_set]
+
+    def column(self, name: str, places: Any) -> pa.ChunkedArray:
+        return self.heads[name].take(self.order[places])
 
     def rows(self, places: Any, /, *names: str, **columns: Any) -> pa.Table:
         """A row for each of these rounds: its table and day, the named columns of its own, and the others given."""
         where = self.table_days.take(self.table_day[places])
-        own = {name: self.heads[name].take(places) for name in names}
+        own = {name: self.column(name, places) for name in names}
         return pa.table({"table": where["table"], "gaming_day": where["gaming_day"], **own, **columns})
 
 
@@ -87,11 +105,12 @@ class Play:
     def __init__(self, store: Store, rounds: Rounds) -> None:
         self.rounds = rounds
         judged = np.flatnonzero(rounds.judged)
-        with store.lent(judged=pa.table({"version": rounds.heads["version"].take(judged), "place": judged})):
+        with store.lent(judged=pa.table({"version": rounds.version[judged], "place": judged.astype(np.int32)})):
             self.hands = store.arrow(
-                f"""SELECT place::INTEGER AS place, seat, spot, hand, player, opening_bet, bet, owed, cards,
+                f"""SELECT place, seat, spot, hand, player, opening_bet, bet, owed, cards,
                            insurance > 0 AS insured, starts_with(actions, 'double') AS doubled
-                    FROM hand_versions JOIN judged USING (version) WHERE {rounds.days}"""
+                    FROM hand_versions JOIN judged USING (version)
+                    WHERE {rounds.days} AND version BETWEEN {rounds.version.min()} AND {rounds.version.max()}"""
             ).combine_chunks()
         players = self.hands["player"].combine_chunks().dictionary_encode()
         player, place = numbers(players.indices, -1), numbers(self.hands["place"])
@@ -124,7 +143,7 @@ class Play:
         return self._raw(name)[self.order[hands]]
 
     def hands_of(self, versions: pa.ChunkedArray) -> Any:
-        return np.flatnonzero(numbers(pc.is_in(self.rounds.heads["version"], versions.combine_chunks()))[self.round])
+        return np.flatnonzero(np.isin(self.rounds.version, numbers(versions))[self.round])
 
     def logged(self, name: str, hands: Any) -> Any:
         return numbers(pc.is_valid(self.hands[name]))[self.order[hands]]

@@ -36,7 +36,7 @@ def stints(play: Play) -> tuple[pa.Table, pa.Table]:
     rounds, model = play.rounds, hole_model()
     opens = play.opens_stay | changes(rounds.dealer[play.round])
     stint, first = group_of(opens), np.flatnonzero(opens)
-    up, hole, _ = first_cards(rounds.heads["dealer_cards"], slice(None))
+    up, hole, _ = first_cards(rounds.heads["dealer_cards"], rounds.order)
     hidden = (up != UNKNOWN) & (hole != UNKNOWN) & ~rounds.rule("hole_card", "none")
 
     # One hand a round: two would share the hole card, and so be one piece of evidence counted twice.
@@ -90,7 +90,7 @@ def stints(play: Play) -> tuple[pa.Table, pa.Table]:
 
 def _notes(play: Play, hands: Any, did: list[str]) -> list[str]:
     held = numbers(play.hands["cards"].take(play.order[hands]), "")
-    dealt = numbers(play.rounds.heads["dealer_cards"].take(play.round[hands]), "")
+    dealt = numbers(play.rounds.column("dealer_cards", play.round[hands]), "")
     return [
         "{} {} {} against {}, with {} in the hole.".format(verb, *cards.split()[:2], *dealer.split()[:2])
         for verb, cards, dealer in zip(did, held, dealt, strict=True)

@@ -90,6 +90,9 @@ CREATE TABLE mispay_marks (
     person BIGINT NOT NULL,
     stay BIGINT NOT NULL,
     record BIGINT NOT NULL,
+    round_id BIGINT NOT NULL,
+    dealer TEXT,
+    favour BOOLEAN NOT NULL,  -- an overpayment that was not put right
     sort TEXT NOT NULL  -- left (a losing bet), blackjack, push, other, or the name of a wager other than the main one
 );
 
