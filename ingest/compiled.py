@@ -53,6 +53,7 @@ def _compile(kernel: Kernel) -> Kernel:
     from numba import njit
     from numba.extending import register_jitable
 
+    _watch_compiles()
     while _unregistered:
         register_jitable(forceinline=True, **_OPTIONS)(_unregistered.pop())
     twin = FunctionType(kernel.__code__, kernel.__globals__, argdefs=kernel.__defaults__)
@@ -65,6 +66,13 @@ def _compile(kernel: Kernel) -> Kernel:
         return cast(Kernel, njit(cache=True, nogil=True, **_OPTIONS)(twin))
     except RuntimeError:  # nowhere to write the cache
         return cast(Kernel, njit(nogil=True, **_OPTIONS)(twin))
+
+
+@cache
+def _watch_compiles() -> None:
+    from ingest.compile_watch import CompileWatch
+
+    CompileWatch(lambda dispatcher: dispatcher in list(_kernels.values()))
 
 
 def _cache_files(kernel: Kernel) -> Iterator[Path]:

@@ -52,7 +52,7 @@ def judge(batch: Batch) -> Verdicts:
 def worth_compiling(kernel: Callable[..., Any], hands: int) -> bool:
     if is_compiled(kernel):
         return hands >= COMPILE_FROM // 100
-    return hands >= COMPILE_FROM or (hands >= COMPILE_FROM // 4 and is_on_disk(kernel))
+    return hands >= COMPILE_FROM or (hands >= COMPILE_FROM // 2 and is_on_disk(kernel))
 
 
 def read_only(columns: Columns) -> Columns:
