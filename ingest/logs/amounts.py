@@ -33,9 +33,15 @@ SIGNS = {
     "zł": "PLN",
     "Kč": "CZK",
 }
-_CURRENCY = re.compile("|".join(map(re.escape, sorted(SIGNS, key=len, reverse=True))) + "|(?!NAN|INF)[A-Z]{3}")
+# Any other three letters beside an amount, such as WIN or NEG, may change its meaning.
+_CODES = {code for codes in SIGNS.values() for code in codes.split()} | set(
+    "AED ALL AMD ANG AWG BAM BGN BOB BWP BYN CHF CRC GEL GHS GTQ HNL HUF IDR ILS KES KHR KZT LAK LBP LKR MAD MDL MKD "  # noqa: SIM905
+    "MUR MYR NGN NIO NPR PAB PEN PYG RON RSD SCR SRD THB TND TRY TZS UAH UGX VND XAF XOF XPF ZAR ZMW".split()
+)
+_CURRENCY = re.compile("|".join(map(re.escape, sorted({*SIGNS, *_CODES}, key=len, reverse=True))))
 _SIGNED = re.compile(r"\((?P<a>[^-+()]+)\)|-(?P<b>[^-+()]+)|(?P<c>[^-+()]+)-|\+?(?P<d>[^-+()]+)")
 _EITHER_WAY = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
+_FULL_WIDTH = {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)}
 _SPACES = "  \u00a0\u202f\u2009'\u2019"
 _WRITTEN = {
     mark: re.compile(
@@ -79,7 +85,8 @@ class AmountReader:
             return None
         if len(text) > 60:
             raise ValueError("is not an amount")
-        sign, digits, negative = _parts(text)
+        own = self.currency.name
+        sign, digits, negative = _parts(text.replace(own, "") if own and own not in _CODES | SIGNS.keys() else text)
         cents = self._unsigned(digits)
         if cents > MAX_AMOUNT_CENTS:
             raise ValueError(f"is above the limit of {spell(MAX_AMOUNT_CENTS)}")
@@ -113,7 +120,7 @@ class AmountReader:
 
 def _parts(text: str) -> tuple[str | None, str, bool]:
     """An amount's currency sign, its digits, and whether it is a loss."""
-    text = text.replace("\u2212", "-").replace("\u2013", "-").lstrip("'")
+    text = text.replace("\u2212", "-").replace("\u2013", "-").translate(_FULL_WIDTH).lstrip("'")
     if re.fullmatch(r"[-+]?[0-9](\.[0-9]+)?[eE][-+]?[0-9]{1,2}", text):
         text = f"{Decimal(text):.20f}"
     sign = _CURRENCY.search(text)

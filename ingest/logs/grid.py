@@ -78,11 +78,15 @@ def empty_column(length: int) -> pa.DictionaryArray:
 
 def only_rows(column: pa.DictionaryArray, rows: Ints) -> pa.DictionaryArray:
     """Without the values that only dropped rows held: a header's words must not be read as a date or an amount."""
-    places, used = column.indices.to_numpy().take(rows), np.zeros(len(column.dictionary), bool)
+    return without_unused(column.indices.to_numpy().take(rows), column.dictionary)
+
+
+def without_unused(places: NDArray[np.int32], values: pa.Array) -> pa.DictionaryArray:
+    used = np.zeros(len(values), bool)
     used[places] = True
     if not used.all():
-        places = (np.cumsum(used, dtype=np.int32) - 1).take(places)
-    return pa.DictionaryArray.from_arrays(places, column.dictionary.filter(used), safe=False)
+        places, values = (np.cumsum(used, dtype=np.int32) - 1).take(places), values.filter(used)
+    return pa.DictionaryArray.from_arrays(places, values, safe=False)
 
 
 def cell_text(value: object) -> str:

@@ -105,8 +105,11 @@ def _times(sheet: Sheet, dialect: Dialect) -> dict[str, Any]:
         return {"written": sheet.spread("time", plain[0]), "utc_offset": sheet.spread("time", plain[1]), "timed": True}
 
     day, clock, offset = _moments(sheet, "time" if column is not None else "date", dialect)
-    if column is not None and "date" in sheet.columns and day.null_count:
-        day = pc.coalesce(day, _moments(sheet, "date", dialect)[0])
+    if column is not None and "date" in sheet.columns and (day.null_count or clock.null_count):
+        stated = _moments(sheet, "date", dialect)[0]
+        # Beside a date column, 21.04.10 and 53000 are times of day that only look like dates.
+        sheet.blame(pc.and_(clock.is_null(), pc.not_equal(day, stated)), "time is not a time of day, such as 21:04:10")
+        day = pc.coalesce(day, stated)
     elif given := dialect.options.date:
         # A gaming day's small hours fall on the next date.
         starts = micros(datetime.combine(given, dialect.casino.casino.gaming_day_starts)) % DAY

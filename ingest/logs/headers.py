@@ -42,7 +42,7 @@ def _missing(form: Form, cells: Sequence[str]) -> list[str]:
 
 
 def lacking(where: str, form: Form, missing: list[str], cells: Sequence[str]) -> PitwatchError:
-    close = get_close_matches(missing[0], [cell for cell in cells if not form.column(cell)], n=1)
+    close = get_close_matches(missing[0].partition(" or ")[0], [cell for cell in cells if not form.column(cell)], n=1)
     return PitwatchError(
         f"{where}: the {form.name} has no {', no '.join(missing)} column"
         f"{f' (is it {shown(close[0])}?)' if close else ''}. "
@@ -68,5 +68,5 @@ def header_of(where: str, form: Form, cells: Sequence[str], width: int) -> Heade
         del places["net" if "payout" in form.declared and "net" not in form.declared else "payout"]
     ignored = [cell.strip() for place, cell in enumerate(cells) if place not in places.values() and squeezed(cell)]
     amounts = [cells[places[name]] for name in ("bet", "net", "payout", "opener", "drop") if name in places]
-    units = [found[1] for cell in amounts if (found := re.search(UNIT, cell))]
+    units = [unit[1] for cell in amounts if (unit := re.search(UNIT, cell))]
     return Header(form, places, width, ignored, units)

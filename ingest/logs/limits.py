@@ -5,6 +5,7 @@ MAX_COLUMNS = 1_000
 MAX_TITLE_ROWS = 100
 MAX_RECORD_LINES = 50  # of a CSV row with line breaks inside quotes
 MAX_LABEL_LENGTH = 200  # a table, round, dealer, player or shoe
+MAX_REASON_LENGTH = 2_000  # why a round is void
 MAX_CARDS = 30
 MAX_SEAT = 99  # spots and hands too
 MAX_ROUND_ROWS = 2_000

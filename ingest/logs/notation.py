@@ -6,9 +6,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ingest.logs.columns import ACTIONS
-from ingest.logs.limits import MAX_CARDS, MAX_LABEL_LENGTH, MAX_SEAT
+from ingest.logs.limits import MAX_CARDS, MAX_LABEL_LENGTH, MAX_REASON_LENGTH, MAX_SEAT
 
 _EMPTY = frozenset(["", "-", "--", "\u2013", "\u2014", "null", "n/a", "#n/a", "na", "none", "\\n"])
+_UNSEEN = "\0\ufeff\u200b\u200e\u200f"
 _STORED_CARDS = r"^((\?|[A2-9TJQK][SHDC]?)( (\?|[A2-9TJQK][SHDC]?))*)?$"
 _RESPELLINGS = (
     ("10", "T"),
@@ -29,12 +30,15 @@ _ACTION_WORDS = {word: word for word in ACTIONS} | {
     "twist": "hit",
     "d": "double",
     "dd": "double",
+    "dbl": "double",
     "double down": "double",
     "double-down": "double",
     "doubledown": "double",
     "p": "split",
     "sp": "split",
     "r": "surrender",
+    "sur": "surrender",
+    "surr": "surrender",
     "even money": "even-money",
     "evenmoney": "even-money",
 }
@@ -52,15 +56,20 @@ def is_dash(text: str) -> bool:
 def read_labels(values: pa.Array, optional: bool) -> tuple[pa.Array, dict[int, str]]:
     """Names and ids stay as written, less the spaces round them. Also the cause of each bad one, by place."""
     values = pc.utf8_trim_whitespace(values)
+    if not pc.all(pc.ascii_is_printable(values)).as_py():  # an accent may be a character of its own
+        values = pc.utf8_trim_whitespace(pc.utf8_trim(pc.utf8_normalize(values, "NFC"), _UNSEEN))
+    if pc.any(pc.ends_with(values, ".0")).as_py():  # a whole number that passed through a column of floats
+        values = pc.replace_substring_regex(values, r"^(0|[1-9]\d*)\.0$", r"\1")
     if pc.any(pc.starts_with(values, '="')).as_py():  # how exports keep a spreadsheet from turning 007 into 7
         values = pc.replace_substring_regex(values, '^="([^"]*)"$', r"\1")
-    causes = _blamed(pc.greater(pc.utf8_length(values), MAX_LABEL_LENGTH), f"is over {MAX_LABEL_LENGTH} characters")
+    too_long = pc.greater(pc.utf8_length(values), MAX_LABEL_LENGTH)
+    causes = _blamed(too_long, f"is over {MAX_LABEL_LENGTH} characters")
     causes |= _blamed(pc.match_substring(values, "\ufffd"), "holds a character that could not be read")
     if pc.any(pc.match_substring(values, "E+")).as_py():
         shortened = pc.match_substring_regex(values, r"^\d([.,]\d+)?E\+\d\d$")
         causes |= _blamed(shortened, "was shortened by a spreadsheet; export the column as text")
     empty = pc.is_in(pc.ascii_lower(values), pa.array(_EMPTY)) if optional else pc.equal(values, "")
-    return pc.if_else(empty, None, values), causes
+    return pc.if_else(pc.or_(empty, too_long), None, values), causes
 
 
 def _blamed(bad: pa.Array, cause: str) -> dict[int, str]:
@@ -79,7 +88,9 @@ def read_cards(values: pa.Array) -> tuple[pa.Array, dict[int, str]]:
         causes = _blamed(bad, "is not a list of cards, such as 'AS 10H 7'")
         values = pc.if_else(bad, "", values)
     if (pc.max(pc.binary_length(values)).as_py() or 0) > 2 * MAX_CARDS:
-        causes |= _blamed(pc.greater_equal(pc.count_substring(values, " "), MAX_CARDS), f"has over {MAX_CARDS} cards")
+        too_many = pc.greater_equal(pc.count_substring(values, " "), MAX_CARDS)
+        causes |= _blamed(too_many, f"has over {MAX_CARDS} cards")
+        values = pc.if_else(too_many, "", values)
     return values, causes
 
 
@@ -120,4 +131,6 @@ def read_position(text: str) -> int | None:
 
 
 def read_void(text: str) -> str | None:
+    if len(text) > MAX_REASON_LENGTH:
+        raise ValueError(f"is over {MAX_REASON_LENGTH:,} characters")
     return None if is_empty(text) or text.lower() in ("0", "0.0", "no", "n", "false", "f") else text

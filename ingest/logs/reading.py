@@ -56,6 +56,7 @@ class LogReader:
         self._unread: Iterator[Sheet] = iter(())
         self._delimited: DelimitedReader | None = None
         self._dialects: dict[str | None, Dialect] = {}
+        self._good = self._bad = 0
 
     @cached_property
     def kind(self) -> str:
@@ -69,7 +70,9 @@ class LogReader:
 
     def ledger_rows(self) -> Iterator[Row]:
         for sheet in self._records("ledger"):
-            yield from ledger_rows(sheet, self._dialect(sheet.form))
+            rows = list(ledger_rows(sheet, self._dialect(sheet.form)))
+            self._count(sheet)
+            yield from rows
 
     def rows(self, number: int, progress: Progress, earlier: "Earlier | None" = None) -> Iterator[pa.Table]:
         """`number` marks each row as this file's. `earlier` is what an event log's earlier files left unfinished."""
@@ -84,20 +87,22 @@ class LogReader:
         return EventReader(self.source, number, self._dialect(form), self.tally, earlier).rows()
 
     def _hand_rows(self, number: int) -> Iterator[pa.Table]:
-        good = bad = 0
         for sheet in self._records("hand log"):
             self._check_place_and_time(sheet)
             sheet = as_hand_log(sheet) if sheet.form is FIFTY_MILLION else sheet
             self.tally.columns.update(sheet.columns)
             rows = hand_rows(sheet, self._dialect(sheet.form))
-            good, bad = good + len(rows) - len(sheet.problems), bad + len(sheet.problems)
-            if sheet.problems and bad > max(MAX_BAD_ROWS, good):
-                row = min(sheet.problems)
-                raise PitwatchError(
-                    f"{self.source.name}: most rows cannot be read, "
-                    f"such as line {sheet.lines[row]}: {sheet.problems[row]}"
-                )
+            self._count(sheet)
             yield replaced(rows, source=np.full(len(rows), number, np.int32))
+
+    def _count(self, sheet: Sheet) -> None:
+        self._good += len(sheet.lines) - len(sheet.problems)
+        self._bad += len(sheet.problems)
+        if sheet.problems and self._bad > max(MAX_BAD_ROWS, self._good):
+            row = min(sheet.problems)
+            raise PitwatchError(
+                f"{self.source.name}: most rows cannot be read, such as line {sheet.lines[row]}: {sheet.problems[row]}"
+            )
 
     def _records(self, kind: str) -> Iterator[Sheet]:
         if self.kind != kind:

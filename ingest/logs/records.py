@@ -4,19 +4,19 @@ import json
 import re
 from collections.abc import Iterator
 from decimal import Decimal
-from itertools import islice
 from typing import Any, NamedTuple
 
 from ingest.errors import PitwatchError
 from ingest.logs.grid import Grid, cell_text
 from ingest.logs.limits import MAX_COLUMNS, MAX_JSON_DEPTH, MAX_LINE_BYTES
 from ingest.logs.sources import Source
-from ingest.logs.text import text_blocks
+from ingest.logs.text import BLOCK_BYTES, text_blocks
 
-ROWS_IN_A_GRID = 50_000
+CELLS_IN_A_GRID = 1_000_000
 _STRING = r'"(?:[^"\\]|\\.)*+"'
 # A list, alone or as a member of an object whose earlier members hold no list of objects.
 _LIST_OPENS = re.compile(rf'\s*(?:\[|\{{(?:{_STRING}|[^"\[]|\[(?!\s*\{{))*+\[(?=\s*\{{))')
+_LINE = re.compile(r"((?:[ \t]*+\n)++)|([^\n]+)\n?")
 _BETWEEN = re.compile(r"[\s,]*")
 
 
@@ -24,6 +24,8 @@ class Record(NamedTuple):
     line: int
     fields: dict[str, Any]  # empty for a blank line
     problem: str | None = None
+    size: int = 0  # of its text
+    span: int = 1  # a run of blank lines is one record
 
 
 def _no_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -54,18 +56,19 @@ def read_records(source: Source, opening: str) -> Iterator[Record]:
 
 
 def _one_to_a_line(source: Source) -> Iterator[Record]:
-    number = 0
+    number = 1
     for block in text_blocks(source):
-        for line in block.decode().removesuffix("\n").split("\n"):
-            number += 1
-            yield read_line(number, line)
+        for found in _LINE.finditer(block.decode()):
+            record = Record(number, {}, span=found[1].count("\n")) if found[1] else read_line(number, found[2])
+            number += record.span
+            yield record
 
 
 def read_line(number: int, line: str) -> Record:
     text = line.strip(" \t\ufeff")
     try:
         _check_depth(text)
-        return _record(number, _DECODER.decode(text)) if text else Record(number, {})
+        return _record(number, _DECODER.decode(text), len(text)) if text else Record(number, {})
     except (ValueError, ArithmeticError) as error:
         return Record(number, _salvage(text), f"not valid JSON: {getattr(error, 'msg', error)}")
 
@@ -103,16 +106,16 @@ def _listed(source: Source) -> Iterator[Record]:
                 raise PitwatchError(
                     f"{source.name}, line {line}: not valid JSON: {getattr(cause, 'msg', cause)}"
                 ) from None
-            yield _record(line, value)
+            yield _record(line, value, end - at)
             at = end
 
 
-def _record(line: int, value: object) -> Record:
+def _record(line: int, value: object, size: int) -> Record:
     if not isinstance(value, dict):
         return Record(line, {}, "not a JSON object")
     if len(value) > MAX_COLUMNS:
         return Record(line, {}, f"has more than {MAX_COLUMNS:,} keys")
-    return Record(line, value)
+    return Record(line, value, size=size)
 
 
 def _check_depth(text: str) -> None:
@@ -140,13 +143,19 @@ def safe_text(value: object) -> str:
 def grids_of(records: Iterator[Record]) -> Iterator[Grid]:
     """A key that a record leaves out is an empty cell."""
     keys: dict[str, None] = {}
-    while some := list(islice(records, ROWS_IN_A_GRID)):
-        known = len(keys)
-        for record in some:
+    while True:
+        some, known, size = [], len(keys), 0
+        for record in records:
+            some.append(record)
+            size += record.size
             if not record.problem and len(keys) < MAX_COLUMNS:
                 keys.update(dict.fromkeys(record.fields))
+            if len(some) * max(len(keys), 20) >= CELLS_IN_A_GRID or size > BLOCK_BYTES:
+                break
+        if not some:
+            return
         if len(keys) > known:
             yield Grid.of_header(list(map(safe_text, keys)))
         rows = [[safe_text(record.fields.get(key)) for key in keys] for record in some]
         problems = {row: record.problem for row, record in enumerate(some) if record.problem}
-        yield Grid.of_rows(rows, [record.line for record in some], [1] * len(some), problems)
+        yield Grid.of_rows(rows, [record.line for record in some], [record.span for record in some], problems)

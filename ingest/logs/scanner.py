@@ -1,4 +1,4 @@
-"""Splits a long CSV into cells in one compiled pass, keeping each distinct cell of a column once.
+"""Splits a long CSV into cells in one compiled pass, keeping a column's repeated cells once.
 
 Only plain rows are read here. A row with a line break or a stray quote in it, or with too many cells, is marked odd.
 """
@@ -12,9 +12,10 @@ from ingest.compiled import compile_kernel, jitable
 
 MOST_ROWS = 130_000  # not a power of two, or the columns would fight over the same lines of the cache
 MOST_CELLS = 4_000_000
-MOST_ENTRIES = 2**18
+MOST_ENTRIES = 2**19
 ODD = -1
-_SLOT_BITS = 19
+_SLOT_BITS = 16  # few enough to stay in the cache: searching for every hand of cards costs more than keeping repeats
+_MOST_HASHED = 3 * 2**_SLOT_BITS // 4
 _NEWLINE, _QUOTE, _SPACE = b'\n" '
 _EXACT_KEY_BYTES = 7  # 257 ** 7 fits in 64 bits
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
@@ -49,7 +50,8 @@ def scan(block: bytes, start: int, stop: int, delimiter: str, width: int) -> Sca
     """Read rows that begin before `stop`, as many as there is room for. The block ends in a newline."""
     text, most = np.frombuffer(block, np.uint8), min(MOST_ROWS, MOST_CELLS // width)
     rows = _Rows(np.zeros((width, most), np.int32), *np.empty((3, most), np.int64))
-    seen = _Distinct(np.zeros(MOST_ENTRIES, _ENTRY), np.zeros(2**_SLOT_BITS, np.int32), *np.zeros((3, width), np.int64))
+    seen = _Distinct(np.empty(MOST_ENTRIES, _ENTRY), np.zeros(2**_SLOT_BITS, np.int32), *np.zeros((3, width), np.int64))
+    seen.entries[0] = 0
     count, entries, end, end_line = compile_kernel(read_rows)(text, start, stop, ord(delimiter), rows, seen)
 
     firsts = np.cumsum(seen.counts + 2) - (seen.counts + 2)
@@ -133,7 +135,7 @@ def read_cell(text: Any, at: int, delimiter: int) -> tuple[int, int, Any, int]:
 
 @jitable
 def find_entry(text: Any, start: int, length: int, key: Any, column: int, unused: int, seen: _Distinct) -> int:
-    """The cell's entry, which is the `unused` one if its column has not had it before."""
+    """The cell's entry, which is the `unused` one if its column has not had it before, or has had too many to hash."""
     number = seen.latest[np.uint64(column)]
     if is_same(text, start, length, key, seen.entries[np.uint64(number)]):
         return number  # type: ignore[no-any-return]
@@ -141,7 +143,9 @@ def find_entry(text: Any, start: int, length: int, key: Any, column: int, unused
     while True:
         number = np.int64(seen.slots[slot])
         if number == 0:
-            number = seen.slots[slot] = unused
+            number = unused
+            if seen.counts[column] * len(seen.counts) < _MOST_HASHED:
+                seen.slots[slot] = unused
             seen.counts[column] += 1
             seen.sizes[column] += length
             new = seen.entries[number]
@@ -174,7 +178,8 @@ def write_cells(text: Any, entries: Any, firsts: Any, ends: Any, offsets: Any, l
         offsets[firsts[column]] = offsets[firsts[column] + 1] = ends[column]
     for number in range(len(entries)):
         entry = entries[number]
-        at, stop, end = np.int64(entry["start"]), entry["start"] + entry["length"], ends[entry["column"]]
+        at: Any = np.int64(entry["start"])
+        stop, end = at + entry["length"], ends[entry["column"]]
         while at < stop:
             letters[np.uint64(end)] = byte_at(text, at)
             at, end = at + (2 if byte_at(text, at) == _QUOTE else 1), end + 1

@@ -75,7 +75,7 @@ class Sheet:
         if causes:
             column = self.columns[name]
             places = column.indices.to_numpy()
-            texts = {place: shown(column.dictionary[place].as_py()) for place in causes}
+            texts = {place: shown(column.dictionary[place].as_py().strip()) for place in causes}
             for row in np.flatnonzero(np.isin(places, list(causes))).tolist():
                 self.problems.setdefault(row, f"{name} {texts[places[row]]} {causes[places[row]]}")
 

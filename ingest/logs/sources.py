@@ -118,12 +118,18 @@ def too_large(name: str) -> PitwatchError:
 def find_files(paths: Iterable[str | Path]) -> list[Path]:
     found: list[Path] = []
     for given in map(Path, paths):
-        matches = [given] if given.exists() else sorted(map(Path, glob.glob(str(given), recursive=True)))  # noqa: PTH207
+        matches = [given] if given.exists() else _matching(given)
         files = [file for match in matches for file in (logs_in(match) if match.is_dir() else [match])]
         if not files:
             raise PitwatchError(f"{given}: {'holds no log files' if matches else 'no such file'}")
         found += files
     return list(dict.fromkeys(found))
+
+
+def _matching(pattern: Path) -> list[Path]:
+    """Less the lock file that Excel keeps beside an open workbook, and the like."""
+    found = sorted(map(Path, glob.glob(str(pattern), recursive=True)))  # noqa: PTH207
+    return [path for path in found if not path.name.startswith(("~$", "._"))]
 
 
 def logs_in(folder: Path) -> list[Path]:
@@ -144,13 +150,13 @@ def sources_in(path: Path, name: str | None = None) -> list[Source]:
         size = path.stat().st_size
         with path.open("rb") as file:
             if file.read(4) not in (b"PK\x03\x04", b"PK\x05\x06"):
-                return [Source(name, size, partial(path.open, "rb"))]
+                return [Source(name, size, partial(_open_file, path))]
         with zipfile.ZipFile(path) as archive:
             members = archive.infolist()
     except DAMAGE as error:
         raise PitwatchError(f"{name}: cannot be read: {_cause(error)}") from None
     if any(member.filename in ("[Content_Types].xml", "mimetype") for member in members):  # a workbook
-        return [Source(name, size, partial(path.open, "rb"))]
+        return [Source(name, size, partial(_open_file, path))]
     logs = [member for member in members if not member.is_dir() and _is_log_name(Path(member.filename))]
     if not logs:
         raise PitwatchError(f"{name}: the archive holds no log files")
@@ -159,6 +165,10 @@ def sources_in(path: Path, name: str | None = None) -> list[Source]:
     if sum(member.file_size for member in logs) > unpacked_limit(size):
         raise too_large(name)
     return [Source(f"{name}/{log.filename}", log.file_size, partial(_open_member, path, log)) for log in logs]
+
+
+def _open_file(path: Path) -> IO[bytes]:
+    return path.open("rb")
 
 
 def _open_member(path: Path, member: zipfile.ZipInfo) -> IO[bytes]:

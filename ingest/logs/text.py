@@ -60,7 +60,7 @@ def text_blocks(source: Source, whole_lines: bool = True) -> Iterator[bytes]:
             if len(rest) > BLOCK_BYTES:
                 _check_line_lengths(rest, source.name, line)
             if block:
-                line += np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n"))  # bytes.count is slower
+                line += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))  # bytes.count is slower
                 yield _as_utf8(block)
     rest = rest.replace(b"\r", b"\n").rstrip(b"\x1a")
     if rest:

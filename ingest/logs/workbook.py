@@ -16,6 +16,8 @@ from ingest.logs.sources import DAMAGE, Source, too_large, unpacked_limit
 
 ROWS_IN_A_GRID = 20_000
 _CELL = re.compile(rb"<(?:\w+:)?c [^>]*?\br=\"([A-Z]+)(\d+)\"")
+_SHARED_TEXT = re.compile(rb"<(?:\w+:)?si\b")
+_SHARED_CELL = re.compile(rb"\bt=\"s\"[^<]*<(?:\w+:)?v>(\d{1,9})<")
 _ERROR_CELL = re.compile(rb"<(?:\w+:)?c [^>]*?\bt=\"e\"")
 
 
@@ -50,11 +52,13 @@ def _vetted(file: IO[bytes], source: Source) -> IO[bytes]:
         parts = archive.infolist()
         if sum(part.file_size for part in parts) > min(MAX_WORKBOOK_BYTES, unpacked_limit(source.size)):
             raise too_large(source.name)
-        flawed = set()
+        flawed, shared = set(), [part for part in parts if part.filename.lower().endswith("sharedstrings.xml")]
+        texts = [len(text) for part in shared for text in _SHARED_TEXT.split(archive.read(part))[1:]]
         for part in parts:
             if "worksheets/" in part.filename and part.filename.endswith(".xml"):
                 xml = archive.read(part)
                 _check_extent(xml, source.name)
+                _check_texts(xml, texts, source.name)
                 if _ERROR_CELL.search(xml):
                     flawed.add(part.filename)
         if not flawed:
@@ -65,6 +69,14 @@ def _vetted(file: IO[bytes], source: Source) -> IO[bytes]:
                 xml = archive.read(part)
                 mended.writestr(part.filename, xml.replace(b' t="e"', b' t="str"') if part.filename in flawed else xml)
         return copy
+
+
+def _check_texts(xml: bytes, lengths: list[int], name: str) -> None:
+    """A workbook stores a text once, but each cell that shows it gets its own copy in memory."""
+    if max(lengths, default=0) * xml.count(b't="s"') > MAX_WORKBOOK_BYTES:
+        places = (int(cell[1]) for cell in _SHARED_CELL.finditer(xml))
+        if sum(lengths[place] for place in places if place < len(lengths)) > MAX_WORKBOOK_BYTES:
+            raise too_large(name)
 
 
 def _check_extent(xml: bytes, name: str) -> None:
