@@ -31,11 +31,14 @@ def at_a_glance(casino: Casino, scope: Scope) -> Row:
         }
 
 
-def daily_wins(casino: Casino, scope: Scope) -> list[Row]:
-    """The house's win on the hands, for each table and day."""
+def wins(casino: Casino, scope: Scope) -> Row:
+    """The house's win on the hands, for each table and day. A long period goes by week or month, from `day`."""
     where, given = scope.where()
-    sql = f'SELECT "table", gaming_day AS day, sum(win) AS win FROM {play_source(scope)} WHERE {where} GROUP BY ALL'
-    return list(listed(casino.store, sql, given, "table day $win", '"table", day'))
+    played = f"FROM {play_source(scope)} WHERE {where}"
+    days = casino.store.value(f"SELECT max(gaming_day) - min(gaming_day) {played}", given) or 0
+    period = "day" if days < 62 else "week" if days < 400 else "month"
+    sql = f"""SELECT "table", date_trunc('{period}', gaming_day)::DATE AS day, sum(win) AS win {played} GROUP BY ALL"""
+    return {"wins_by": period, "wins": list(listed(casino.store, sql, given, "table day $win", '"table", day'))}
 
 
 def freshness(casino: Casino, scope: Scope) -> list[Row]:
@@ -58,4 +61,4 @@ def freshness(casino: Casino, scope: Scope) -> list[Row]:
 
 def overview(casino: Casino, scope: Scope) -> Row:
     with casino.store.transaction():
-        return at_a_glance(casino, scope) | {"wins": daily_wins(casino, scope), "tables": freshness(casino, scope)}
+        return at_a_glance(casino, scope) | wins(casino, scope) | {"tables": freshness(casino, scope)}

@@ -31,7 +31,7 @@ QUERIES = {
     "/search": ["q={table}", "q={player}", "q={round}", "q={table}+{round}", "q={round_id}", "q={table}+{day}+9:15pm"],
     "/hold/what-if": ["set=blackjack_pays=6:5"],
     "/rounds": ["", "page=40&offset=2000", "flagged=1", "status=void", "player={player}", "import={import_id}"],
-    "/findings": ["limit=100", "limit=100&sort=-amount", "limit=100&code=overpaid"],
+    "/findings": ["", "sort=-amount", "code=overpaid"],
     "/players": ["", "sort=-player_mistakes"],
 }
 UNDATED = ("/search", "/rounds/", "/shoes/", "/alerts/", "/imports", "/reports", "/users", "/tokens", "/access-log")

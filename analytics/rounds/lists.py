@@ -83,9 +83,10 @@ class _Query:
             return by_day("count(*)", self.chosen)
         counted = _ROLLED_UP.get(None if scope.player else which.status)
         days = by_day(f"sum({counted or 'rounds - judged_rounds - voids'})", f"FROM {source} WHERE {scope.where()[0]}")
-        if not days or which == ANY or (counted and not scope.player and which == RoundFilter(status=which.status)):
+        if which == ANY or (counted and not scope.player and which == RoundFilter(status=which.status)):
             return days
-        return by_day("count(*)", _Query(scope, which, days).chosen)
+        within = [*days] if which.import_id is None else _days_of_import(casino, which.import_id, days)
+        return by_day("count(*)", _Query(scope, which, within).chosen) if within else {}
 
     def sql(self, paging: Paging, versions: Collection[int] = ()) -> str:
         listed = ", ".join(f'"{name}"' for name in _OF_ROUND)
@@ -115,6 +116,14 @@ class _Query:
 
     def _found(self) -> str:
         return f"SELECT version, count(*) AS found FROM {self.found} GROUP BY version"
+
+
+def _days_of_import(casino: Casino, import_id: int, days: Collection[date]) -> list[date]:
+    """With two days to spare, as a re-audit under another time zone moves rounds."""
+    spans = casino.store.execute(
+        "SELECT first_day, last_day FROM import_records WHERE import_id = ? AND first_day IS NOT NULL", [import_id]
+    ).fetchall()
+    return [day for first, last in spans for day in days if max(first - day, day - last).days <= 2]
 
 
 def _ties(paging: Paging) -> str:

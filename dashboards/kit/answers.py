@@ -7,10 +7,14 @@ from typing import Any, TypeVar
 from flask import Blueprint, Response, abort, make_response, render_template, request
 
 from analytics.exports import csv_lines, to_json
+from analytics.paging import Listing, Paging
 from dashboards.access import is_api
+from dashboards.kit.current import asked_paging
+from dashboards.kit.links import here
 from dashboards.kit.listing import ListView
 
 View = TypeVar("View", bound=Callable[..., Any])
+USUAL_LIMIT = 5000
 
 
 def page(blueprint: Blueprint, rule: str, api: str | None = None) -> Callable[[View], View]:
@@ -30,6 +34,17 @@ def wants_json() -> bool:
 
 def json_response(data: Any, status: int = 200) -> Response:
     return Response(to_json(data), status, mimetype="application/json")
+
+
+def json_list(fetch: Callable[[Paging], Listing]) -> Response:
+    """A list that may be long. It takes sort, limit and offset, and its headers give the total and the next page."""
+    paging = asked_paging(usual=USUAL_LIMIT)
+    rows = fetch(paging)
+    response = json_response(rows)
+    response.headers["X-Total-Count"] = str(rows.total)
+    if rows and (reached := paging.offset + len(rows)) < rows.total:
+        response.headers["Link"] = f'<{here(offset=reached)}>; rel="next"'
+    return response
 
 
 def _download(listing: ListView) -> Response:

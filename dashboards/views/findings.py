@@ -1,12 +1,14 @@
 """/findings"""
 
+from functools import partial
+
 from flask import Blueprint, Response
 
 from analytics.findings import FindingFilter, finding_summary, findings
 from dashboards.kit import answer, cached, casino, page, scope
-from dashboards.kit.answers import json_response, wants_json
+from dashboards.kit.answers import json_list, wants_json
 from dashboards.kit.columns import finding_list, findings_by_day
-from dashboards.kit.current import asked_name, asked_number, asked_paging
+from dashboards.kit.current import asked_name, asked_number
 from ingest.rules.catalogue import SEVERITIES
 
 blueprint = Blueprint("findings", __name__)
@@ -21,7 +23,7 @@ def index() -> Response:
     which = FindingFilter(asked_name("code"), asked_name("severity"), asked_name("wager"), asked_number("import"))
     chosen = scope(whole_in_api=True, whole=which.import_id is not None)
     if wants_json():
-        return json_response(findings(casino(), chosen, which, asked_paging()))
+        return json_list(partial(findings, casino(), chosen, which))
     summary = cached(finding_summary, chosen, which)
     return answer(
         "findings.html",

@@ -13,7 +13,7 @@ from analytics.paging import Listing, Paging, Row
 from dashboards.access import can, is_api, needs, who
 from dashboards.errors import sentence, too_large
 from dashboards.kit import Column, ListView, answer, casino, link_to, page, words
-from dashboards.kit.answers import json_response
+from dashboards.kit.answers import json_list, json_response, wants_json
 from dashboards.settings import MEGABYTE, settings
 from dashboards.uploads import import_upload
 from ingest.errors import PitwatchError
@@ -58,7 +58,12 @@ def _days(row: Row) -> str:
 
 
 def _listed(paging: Paging) -> Listing:
-    if (paging.sort, paging.descending) == ("import_id", True):  # a feed makes very many, so this order reads one page
+    if paging.sort not in (None, *COLUMNS):
+        raise PitwatchError(f"this list cannot be sorted by {paging.sort!r}")
+    if (paging.sort, paging.descending) in (
+        (None, False),
+        ("import_id", True),
+    ):  # a feed makes very many: read one page
         rows = list_imports(casino(), paging.limit, paging.offset)
     else:
         rows = paging.of(list_imports(casino()))
@@ -68,9 +73,11 @@ def _listed(paging: Paging) -> Listing:
 @page(blueprint, "/imports")
 def index() -> Response:
     """Every import, newest first."""
+    if wants_json():
+        return json_list(_listed)
     rows = ListView(_listed, _IMPORTS, "-import_id", lambda row: link_to("import", row["import_id"]))
     limit = settings().max_upload_mb * MEGABYTE
-    return answer("imports.html", lambda: list_imports(casino()), rows=rows, limit=limit, too_large=too_large(limit))
+    return answer("imports.html", None, rows=rows, limit=limit, too_large=too_large(limit))
 
 
 @blueprint.post("/imports")

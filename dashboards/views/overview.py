@@ -7,14 +7,14 @@ from flask import Blueprint, Response
 
 from analytics.overview import overview
 from analytics.paging import Row
-from dashboards.hold_charts import luck_band
-from dashboards.kit import Column, ListView, answer, cached, casino, charts, link, page, scope, words
+from analytics.scope import Scope
+from dashboards.hold_charts import luck_band, within
+from dashboards.kit import answer, cached, casino, charts, link, page, scope, words
 from dashboards.kit.answers import json_response, wants_json
 from dashboards.kit.current import revision
 
 blueprint = Blueprint("overview", __name__)
 LABELLED_DAYS = 14  # with more, the cells are too narrow to hold their figures
-WIN_COLUMNS = (Column("table", "Table"), Column("day", "Day"), Column("win", "Win"))
 
 
 @page(blueprint, "/", api="/api/overview")
@@ -30,9 +30,8 @@ def index() -> Response:
     return answer(
         "overview.html",
         glance,
-        wins=ListView(glance["wins"], WIN_COLUMNS, name="wins"),
         course=luck_band(chosen),
-        heat=_heat(glance["wins"]) if glance["wins"] else None,
+        heat=_heat(chosen, glance["wins_by"], glance["wins"]) if glance["wins"] else None,
         now=datetime.now(ZoneInfo(casino().file.casino.timezone)).replace(tzinfo=None),
     )
 
@@ -43,13 +42,14 @@ def latest_revision() -> Response:
     return json_response({"revision": revision()})
 
 
-def _heat(wins: list[Row]) -> charts.Figure:
+def _heat(chosen: Scope, period: str, wins: list[Row]) -> charts.Figure:
     cells = {(row["table"], row["day"]): row["win"] for row in wins}
     tables, days = (sorted(set(keys)) for keys in zip(*cells, strict=True))
     grid = [[cells.get((table, day)) for day in days] for table in tables]
     # There may be thousands of cells, so each table's address is built once.
     rounds = [link("/rounds", table=table, first_day=None, last_day=None) for table in tables]
-    links = [[f"{address}&from={day}&to={day}" for day in days] for address in rounds]
+    spans = ["&from={first_day}&to={last_day}".format(**within(chosen, period, day)) for day in days]
+    links = [[address + span for span in spans] for address in rounds]
     labelled = len(days) <= LABELLED_DAYS
     trace = charts.heatmap("House win", _named(days), tables, grid, links)
     if labelled:

@@ -1,7 +1,7 @@
 """For admins: users, API tokens and the access log."""
 
 from collections.abc import Callable
-from functools import wraps
+from functools import partial, wraps
 
 from flask import Blueprint, Response, flash, make_response, redirect, render_template, request
 from werkzeug.wrappers import Response as Answer
@@ -12,7 +12,7 @@ from analytics.users.roles import FEED, ROLES
 from dashboards.access import needs, who
 from dashboards.errors import sentence
 from dashboards.kit import Column, ListView, answer, casino, page
-from dashboards.kit.answers import json_response
+from dashboards.kit.answers import json_list, json_response, wants_json
 from dashboards.visitors import log_in, visitor
 from ingest.errors import PitwatchError
 
@@ -47,8 +47,11 @@ def log() -> Response:
     """Newest first. Takes `who`, `action`, `from` and `to`."""
     asked = request.args
     by = asked.get("who") or None, asked.get("action") or None, as_day(asked.get("from")), as_day(asked.get("to"))
-    rows = ListView(lambda paging: access_log.access_log(casino(), *by, paging), _LOG, name="access-log")
-    return answer("access_log.html", rows.every_row, rows=rows, actions=access_log.ACTIONS)
+    entries = partial(access_log.access_log, casino(), *by)
+    if wants_json():
+        return json_list(entries)
+    rows = ListView(entries, _LOG, name="access-log")
+    return answer("access_log.html", None, rows=rows, actions=access_log.ACTIONS)
 
 
 def _edit(view: Callable[[], str | Answer]) -> Callable[[], Answer]:

@@ -4,16 +4,20 @@ import os
 import re
 import shutil
 from contextlib import ExitStack
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
 from flask.testing import FlaskClient
 from jinja2 import FileSystemBytecodeCache
 
+from analytics.casino import Casino
 from analytics.users import accounts
 from dashboards.app import create_app
 from dashboards.server import listen, serving
 from dashboards.settings import Settings
+from ingest.casino_file import read_casino_file
+from ingest.logs.sources import sources_in
 
 PASSWORD = "a long enough password"
 
@@ -121,3 +125,32 @@ def page(browser):
     yield page
     context.close()
     assert not problems
+
+
+@pytest.fixture(scope="session")
+def odd_db(tmp_path_factory):
+    """The logs in odd_floor/. Copy it; never open it."""
+    folder, path = Path(__file__).parent / "odd_floor", tmp_path_factory.mktemp("odd") / "odd.duckdb"
+    with Casino(path, create=True) as casino:
+        sources = [source for name in ("hands.csv", "events.jsonl") for source in sources_in(folder / name, name)]
+        casino.ingest(sources, config=read_casino_file(folder / "casino.toml"))
+    return path
+
+
+@pytest.fixture
+def odd(odd_db, tmp_path):
+    with Casino(shutil.copy(odd_db, tmp_path / "odd.duckdb")) as casino:
+        yield casino
+
+
+@pytest.fixture
+def analyst(app_on, odd):
+    """A client on the odd floor."""
+    return app_on(odd).test_client()
+
+
+@pytest.fixture
+def id_of(odd):
+    """The odd floor's rounds all have different numbers."""
+    sql = "SELECT printf('%016x', round_id) FROM round_versions WHERE round = ?"
+    return lambda number: odd.store.value(sql, [str(number)])

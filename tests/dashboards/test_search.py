@@ -1,0 +1,67 @@
+from datetime import date, time
+
+import pytest
+
+from analytics.rough_time import RoughTime, rough_time
+
+
+@pytest.fixture
+def find(analyst):
+    return lambda text: analyst.get("/api/search", query_string={"q": text}).json
+
+
+def test_one_answer_opens_at_once(analyst, id_of):
+    [finding] = analyst.get("/api/findings?code=illegal-hit").json
+    wanted = {"bj01": "/tables/BJ01", "dealer ann": "/dealers/Ann", "p12": "/players/P12"}
+    for text in ("BJ01 8", "table bj01 round #8", id_of(8), id_of(8)[:10].upper(), finding["id"]):
+        wanted[text] = f"/rounds/{id_of(8)}"
+    assert {text: analyst.get("/search", query_string={"q": text}).location for text in wanted} == wanted
+
+
+def test_part_of_a_name_lists_those_that_hold_it(find):
+    assert [row["name"] for row in find("p1")["players"]] == ["P1", "P12"]
+    assert [row["name"] for row in find("дмит")["dealers"]] == ["Дмитрий"]
+    assert [row["name"] for row in find("%")["players"]] == ["50%~2F?#&"]
+
+
+@pytest.mark.parametrize(
+    ("text", "nearest"),
+    [
+        ("BJ01 9:05pm", "5"),
+        ("BJ01 around 9:05", "5"),
+        ("1 June 21:07 BJ01", "7"),
+        ("Ann 2026-06-01 21:03", "3"),
+        ("BJ01 3 jun 1:25am", "10"),
+        ("BJ01 2 jun 1:25am", "10"),  # by its gaming day
+        ("Стол 7 9pm", "14"),
+    ],
+)
+def test_a_disputed_hand_is_found_from_its_table_and_rough_time(find, text, nearest):
+    found = find(text)
+    assert (found["rounds"][0]["round"], found["reading"]["near"]) == (nearest, True)
+
+
+def test_a_time_when_the_table_was_shut_says_so(analyst):
+    assert "None was dealt within half an hour" in analyst.get("/search?q=BJ01 1 june 18:00").text
+
+
+@pytest.mark.parametrize("text", ["zzz", "'; --", "\x00", "31 feb", "0001-01-02 1am", "9999-12-30 1am", "x" * 5000])
+def test_nonsense_finds_nothing(analyst, text):
+    response = analyst.get("/search", query_string={"q": text})
+    assert response.status_code == 200 and "/rounds/" not in response.text
+
+
+@pytest.mark.parametrize(
+    ("text", "days", "times"),
+    [
+        ("9:15", [], [(9, 15), (21, 15)]),
+        ("09:15", [], [(9, 15)]),
+        ("12am", [], [(0, 0)]),
+        ("3/4 noon", [(2026, 3, 4), (2026, 4, 3)], [(12, 0)]),
+        ("last night at 2130", [(2026, 6, 9)], [(21, 30)]),
+        ("dec 24th", [(2025, 12, 24)], []),
+    ],
+)
+def test_every_reading_of_a_rough_time_is_kept(text, days, times):
+    expected = RoughTime(tuple(date(*day) for day in days), tuple(time(*each) for each in times))
+    assert rough_time(text, today=date(2026, 6, 10), latest=date(2026, 6, 2)) == expected
