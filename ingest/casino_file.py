@@ -3,7 +3,7 @@
 import re
 import tomllib
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime, time
 from decimal import Decimal
 from difflib import get_close_matches
@@ -37,7 +37,7 @@ def _day_or_moment(value: object) -> object:
             value = date.fromisoformat(value) if len(value) <= 10 else datetime.fromisoformat(value)
         except ValueError:
             value = None
-    if not isinstance(value, date):
+    if not isinstance(value, date) or not date.min.year < value.year < date.max.year:
         raise ValueError("should be a gaming day like 2026-03-01, or a local time like 2026-03-01T14:00:00")
     return value
 
@@ -75,6 +75,8 @@ class Property(Settings):
     def _distinct_starts(cls, shifts: dict[str, time]) -> dict[str, time]:
         if len(set(shifts.values())) < len(shifts):
             raise ValueError("has two shifts that start at the same time")
+        if not all(map(str.strip, shifts)):
+            raise ValueError("has a shift with no name")
         return shifts
 
 
@@ -186,7 +188,11 @@ def read_casino_file(path: str | Path) -> CasinoFile:
 
 def parse_casino_file(text: str, name: str = "the casino file") -> CasinoFile:
     try:
-        sections = _section(_Sections, tomllib.loads(text, parse_float=Decimal), ())
+        document = _toml(text)
+    except ValueError as error:
+        raise PitwatchError(f"{name}: not valid TOML: {error}") from None
+    try:
+        sections = _section(_Sections, document, ())
         casino = _section(Property, sections.casino, ("casino",))
         rule_sets = {key: _rule_set(key, sections.rules, ()) for key in dict.fromkeys(["default", *sections.rules])}
         layouts = {key: _section(Layout, keys, ("layouts", key)) for key, keys in sections.layouts.items()}
@@ -195,12 +201,21 @@ def parse_casino_file(text: str, name: str = "the casino file") -> CasinoFile:
         result = CasinoFile(text, casino, rule_sets, {}, layouts, alerts, reports)
         for number, keys in enumerate(sections.tables):
             _post(result, keys, ("tables", number))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise PitwatchError(f"{name}: not valid TOML: {error}") from None
+        for postings in result.tables.values():
+            _stay_in_the_pit(postings)
     except _Mistake as mistake:
         line = _line_of(mistake.where, text)
         raise PitwatchError(f"{name}{f', line {line}' if line else ''}: {mistake}") from None
     return result
+
+
+def _toml(text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text, parse_float=Decimal)
+    except tomllib.TOMLDecodeError:
+        raise
+    except (ValueError, ArithmeticError, RecursionError):
+        raise ValueError("a value is too long, too large or nested too deeply") from None
 
 
 def changes_from(settings: Iterable[str]) -> dict[str, Any]:
@@ -211,8 +226,8 @@ def changes_from(settings: Iterable[str]) -> dict[str, Any]:
         if not equals:
             raise PitwatchError(f"{setting!r} is not a change of rule; write it like blackjack_pays=6:5")
         try:
-            changes[key] = tomllib.loads(f"value = {value}", parse_float=Decimal)["value"]
-        except (tomllib.TOMLDecodeError, RecursionError):
+            changes[key] = _toml(f"value = {value}")["value"]
+        except ValueError:
             changes[key] = value
     return changes
 
@@ -227,6 +242,16 @@ def with_changes(rules: HouseRules, changes: Mapping[str, Any] | None) -> HouseR
 
 Where = tuple[str | int, ...]
 _NESTED: dict[str, type[Settings]] = {"bonuses": Bonus, "side_bets": SideBet, "webhook": Webhook}
+# By pydantic's type of error, where its own words are a programmer's.
+_CAUSES = {
+    "bool_type": "should be true or false",
+    "string_type": "should be text in quotes",
+    "int_type": "should be a whole number",
+    "too_short": "should not be empty",
+    **dict.fromkeys(("decimal_type", "decimal_parsing"), "should be a number"),
+    **dict.fromkeys(("dict_type", "model_type"), "should be a section, or keys in { }"),
+    **dict.fromkeys(("list_type", "tuple_type"), "should be a list in [ ]"),
+}
 
 
 class _Mistake(Exception):
@@ -244,8 +269,13 @@ def _section(model: type[S], keys: dict[str, Any], where: Where) -> S:
 
 
 def _explain(error: ValidationError, where: Where, *models: type[Settings]) -> _Mistake:
-    first = error.errors()[0]
+    # A misspelt key also leaves the right one missing, and the spelling is the better clue.
+    first = min(error.errors(), key=lambda each: each["type"] == "missing")
     where = (*where, *first["loc"])
+    if where == ("tables",):
+        return _Mistake(where, "should be written [[tables]], once for each entry")
+    if models == (_Sections,) and where[-1] in HouseRules.model_fields:
+        return _Mistake(where, "is a rule key; put it under [rules.default]")
     if first["type"] == "extra_forbidden":
         if len(first["loc"]) > 1:
             models = (_NESTED[str(first["loc"][0])],)
@@ -253,9 +283,7 @@ def _explain(error: ValidationError, where: Where, *models: type[Settings]) -> _
         return _Mistake(where, f"is an unknown key{_hint(str(where[-1]), known)}")
     if first["type"] == "missing":
         return _Mistake(where, "is missing")
-    cause = first["msg"].removeprefix("Value error, ").removeprefix("Input ")
-    cause = cause.replace("a valid boolean", "true or false").replace("a valid string", "text in quotes")
-    cause = cause.replace("a valid dictionary", "a section").replace("a valid integer", "a whole number")
+    cause = _CAUSES.get(first["type"]) or first["msg"].removeprefix("Value error, ").removeprefix("Input ")
     given = first["input"]
     if isinstance(given, str | int | Decimal):
         cause += f", not {given!r}" if isinstance(given, str) else f", not {str(given).lower()}"
@@ -306,6 +334,13 @@ def _post(file: CasinoFile, keys: dict[str, Any], where: Where) -> None:
             raise _Mistake((*where, "ids"), f"lists {table!r} again; give each of its entries a different `from`")
         postings.append(Posting(entry.rules, rules, entry.pit, entry.audit, begins))
         postings.sort(key=lambda posting: posting.begins)
+
+
+def _stay_in_the_pit(postings: list[Posting]) -> None:
+    """A change of rules that names no pit does not move the table."""
+    for number in range(1, len(postings)):
+        if postings[number].pit is None:
+            postings[number] = replace(postings[number], pit=postings[number - 1].pit)
 
 
 def _local_start(begins: datetime | date | None, casino: Property) -> datetime:

@@ -69,7 +69,7 @@ class Bonus(Settings):
 
 class SideBet(Settings):
     game: str
-    pays: dict[str, Annotated[int, Field(gt=0, le=MAX_RATIO_TERM)]]
+    pays: dict[str, Annotated[int, Field(gt=0, le=MAX_RATIO_TERM)]] = Field(min_length=1)
 
     @model_validator(mode="after")
     def _known_hands(self) -> Self:
@@ -139,6 +139,13 @@ class HouseRules(Settings):
     side_bets: dict[str, SideBet] = Field(
         default_factory=dict, description='By name, such as { pairs = { game = "perfect-pairs", pays = { ... } } }.'
     )
+
+    @field_validator("side_bets")
+    @classmethod
+    def _own_names(cls, side_bets: dict[str, SideBet]) -> dict[str, SideBet]:
+        if taken := [name for name in side_bets if name.lower() in ("main", "insurance", "tip", "promo")]:
+            raise ValueError(f"has one named {taken[0]!r}, which is the name of another wager")
+        return side_bets
 
     @model_validator(mode="after")
     def _limits_in_order(self) -> Self:
