@@ -91,7 +91,8 @@ def likely_cause(hand: SeenHand, dealer: SeenDealer, net: int, owed: int, rules:
     """The first slip that would give just this result, from the most particular to the most general."""
     cards, bet, stake = hand.cards[: hand.counted], hand.bet, hand.stake
     total, dealers, chip = _total(cards), _total(dealer.cards[: dealer.counted]), to_cents(rules.chip)
-    natural, live = hand.ending == Ending.BLACKJACK, hand.ending == Ending.LIVE and not dealer.blackjack
+    natural = hand.ending == Ending.BLACKJACK and len(hand.cards) == 2  # an extra card explains more than the odds do
+    live = hand.ending == Ending.LIVE and not dealer.blackjack
     split_21 = len(cards) == 2 and hand.hands > 1 and total == 21
 
     def paid_at(pays: str) -> bool:
@@ -106,6 +107,9 @@ def likely_cause(hand: SeenHand, dealer: SeenDealer, net: int, owed: int, rules:
     other_odds = next((pays for pays in ("3:2", "6:5", "7:5", "2:1") if paid_at(pays)), None)
     causes = {
         "blackjack paid even money": natural and owed > 0 and net == bet,
+        # Only a coupon makes a win worth more than the table's odds.
+        "match-play coupon not paid": (live and net == stake < owed)
+        or (natural and paid_at(rules.blackjack_pays) and owed - net > chip),
         "not rounded as the table rounds": natural and owed > 0 and paid_at(rules.blackjack_pays),
         f"blackjack paid {other_odds} at a {rules.blackjack_pays} table": natural and owed > 0 and other_odds,
         "blackjack paid before the dealer's was seen": natural and dealer.blackjack and net > 0,
@@ -223,10 +227,12 @@ def dealer_faults(faults: int, dealer: SeenDealer) -> Iterator[tuple[str, str]]:
     held = f"{total_in_words(kept)} ({_named(kept)})"
     if faults & Fault.OVERDREW:
         why = " This table stands on soft 17." if held.startswith("soft 17") else ""
-        yield "dealer-overdrew", f"The dealer had to stand on {held}, but drew {_named(extra)}.{why}"
+        stopped = "had bust with" if _total(kept) > 21 else "had to stand on"
+        yield "dealer-overdrew", f"The dealer {stopped} {held}, but drew {_named(extra)}.{why}"
     if faults & Fault.STOOD_EARLY:
         why = " This table hits soft 17." if held.startswith("soft 17") else ""
-        yield "dealer-stood-early", f"The dealer stopped at {held} while a wager hung on the next card.{why}"
+        stopped = f"stopped at {held}" if len(kept) > 1 else f"took no card after the up card ({_named(kept)})"
+        yield "dealer-stood-early", f"The dealer {stopped} while a wager hung on the next card.{why}"
     if faults & Fault.NEEDLESS_DRAW:
         yield "dealer-needless-draw", f"The dealer drew to {held} although no hand was live."
     if faults & Fault.MISSED_PEEK:

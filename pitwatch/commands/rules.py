@@ -116,6 +116,17 @@ def starter(file: Path | None, like: str) -> None:
     say(f"Wrote {file}. Edit it, then check it with: pitwatch rules list --config {file}", err=True)
 
 
+@rules.command()
+@format_flag
+def codes(form: str) -> None:
+    """List the finding codes, and when each is raised."""
+    from ingest.rules.catalogue import CODES
+    from pitwatch.terminal import print_rows
+
+    rows = [{"code": name, **code._asdict()} for name, code in CODES.items()]
+    print_rows(form, rows, ("code", "title", "on", "severity", "when"), ("code", "severity", "when"))
+
+
 def _described(name: str, house: "HouseRules") -> dict[str, Any]:
     from ingest.rules.plain_words import describe, summary
 

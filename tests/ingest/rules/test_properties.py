@@ -29,6 +29,7 @@ SIDE_BETS = {
     f"side{number}": {"game": game, "pays": {hand: 5 * (len(hands) - rank) for rank, hand in enumerate(hands)}}
     for number, (game, hands) in enumerate(SIDE_GAMES.items())
 }
+OPEN_TO_EVERY_FAULT = {"decks": 2, "min_bet": 10, "side_bets": SIDE_BETS}
 RULE_KEYS = {
     **{key: st.booleans() for key, field in HouseRules.model_fields.items() if field.annotation is bool},
     "decks": st.integers(1, 8),
@@ -121,10 +122,11 @@ def test_an_honest_deal_gives_no_finding(folder, rules, seed):
 @pytest.mark.parametrize("fault", HAND_LOG_FAULTS)
 @examples(3)
 @given(rules=rule_sets, seed=seeds)
-@example(rules={"decks": 2, "min_bet": 10, "side_bets": SIDE_BETS}, seed=1)
+@example(rules=OPEN_TO_EVERY_FAULT, seed=1)
 def test_a_planted_fault_gives_exactly_its_own_findings(folder, fault, rules, seed):
     key = deal(folder, rules, seed, [Slip(fault, times=10)], hours=1)
     assert {finding.cause for finding in key.findings} <= {fault}
+    assert key.findings or rules != OPEN_TO_EVERY_FAULT  # other rules may leave a fault no opening
     assert_agrees_with_answer_key(folder)
 
 

@@ -28,6 +28,8 @@ def said(code, dealer, hands, rules):
             [hand("6 5 9", -20, "double")],
             ORIGINAL,
         ),
+        ("match-play coupon not paid", "T 7", [hand("T T", 10, promo=10)], {}),
+        ("match-play coupon not paid", "T 7", [hand("A T", 15, promo=10)], {}),
         ("double paid single", "T 8", [hand("6 5 9", 10, "double")], {}),
         ("double collected single", "T 8", [hand("6 5 2", -10, "double")], {}),
         ("paid twice", "T 8", [hand("T 9", 20)], {}),
@@ -90,6 +92,8 @@ def test_no_cause_is_guessed_where_none_fits(dealer, hands):
         ("insurance", "A 8", [hand("T T", 10, insurance=3, insurance_net=-3)], {}, "10.00, which is less than half."),
         ("limits", "T 8", [hand("T T", 10)], {"min_bet": 15}, "bet 10.00 at a table that takes bets of 15.00 or more."),
         ("overdrew", "A 6 3", [hand("T 8", 10)], {}, "stand on soft 17 (A 6), but drew 3. This table stands on soft"),
+        ("overdrew", "T 6 T 5", [hand("T 8", 10)], {}, "The dealer had bust with 26 (T 6 T), but drew 5."),
+        ("early", "5", [hand("T 8", 10)], {"hole_card": "none"}, "The dealer took no card after the up card (5)"),
     ],
 )
 def test_a_sentence_says_what_happened(code, dealer, hands, rules, sentence):

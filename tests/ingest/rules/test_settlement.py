@@ -125,6 +125,13 @@ test_tip_bets = each_of(
     case("on a surrender", "T 9", hand("T 6", -5, "surrender", tip=2, tip_net=-1), surrender="late"),
 )
 
+test_adjustments = each_of(
+    case("puts a mispay right", "T 8", hand("T 9", 0, adjustment=10), finds="underpaid 10"),
+    case("with no mispay", "T 8", hand("T 9", 10, adjustment=10), finds="unexplained-adjustment 10"),
+    case("for too much", "T 8", hand("T 9", 0, adjustment=15), finds="underpaid 10, unexplained-adjustment 5"),
+    case("on a hand that cannot be checked", "T", hand("T 9", 0, adjustment=10), finds="unchecked"),
+)
+
 test_a_seat_given_as_a_sum = each_of(
     case("right", "T 8", hand("8 T", 10, "split"), hand("8 3 9", "", "hit")),
     case("wrong", "T 8", hand("8 T", 20, "split"), hand("8 3 9", "", "hit"), finds="overpaid 10"),
@@ -156,6 +163,7 @@ test_a_log_without_actions = each_of(
     case("even money", "A K", hand("A Q", 10, None)),
     case("even money with no ace up", "9 9", hand("A Q", 10, None), finds="underpaid 5"),
     case("a split with one double, as a sum", "T 8", hand("8 3 9", 10, None), hand("8 4 5", "", None)),
+    case("a blackjack is never surrendered", "T 8", hand("A K", -5, None), surrender="late", finds="underpaid 20"),
     case("a card after a bust", "T 9", hand("T 6 T 2", -10, None), finds="illegal-hit"),
 )
 

@@ -1,0 +1,78 @@
+"""The manual keeps up with the settings and the catalogue."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from ingest.alert_settings import AlertSettings, Webhook
+from ingest.casino_file import Layout, Property, _Sections, _TableEntry, changes_from, parse_casino_file, with_changes
+from ingest.findings_page import findings_page
+from ingest.report_settings import ReportSettings
+from ingest.rules.house_rules import PRESETS, SIDE_GAMES, Bonus, HouseRules, SideBet
+
+DOCS = Path(__file__).parents[2] / "docs"
+PAGE = (DOCS / "casino-file.md").read_text(encoding="utf-8")
+
+
+def keys_of(model):
+    return [field.alias or key for key, field in model.model_fields.items()]
+
+
+def rows_under(heading):
+    """The first cell of each row under a heading, and its second."""
+    section = PAGE.split(f"# {heading}\n")[1].split("\n#")[0]
+    return dict(re.findall(r"^\| `([^`]+)` \|([^|]*)\|", section, re.MULTILINE))
+
+
+def test_the_catalogue_of_findings_is_current():
+    written = (DOCS / "findings.md").read_text(encoding="utf-8")
+    assert written == findings_page(), "run: python -m ingest.findings_page > docs/findings.md"
+
+
+@pytest.mark.parametrize(
+    ("heading", "names"),
+    [
+        ("`[casino]`", keys_of(Property)),
+        ("`[rules.NAME]`", keys_of(HouseRules)),
+        ("Presets", PRESETS),
+        ("Bonus hands", keys_of(Bonus)),
+        ("Side bets", [*keys_of(SideBet), *SIDE_GAMES]),
+        ("`[[tables]]`", keys_of(_TableEntry)),
+    ],
+)
+def test_each_setting_has_its_row_and_no_row_is_left_over(heading, names):
+    assert set(rows_under(heading)) == set(names)
+
+
+def test_the_documented_defaults_are_the_real_ones():
+    for key, cell in rows_under("`[rules.NAME]`").items():
+        if cell.strip() == "none":
+            assert not getattr(HouseRules(), key)
+        else:
+            assert with_changes(HouseRules(), changes_from([f"{key}={cell.strip(' `')}"])) == HouseRules()
+
+
+def test_each_section_and_paying_hand_is_named():
+    assert [name for name in keys_of(_Sections) if not re.search(rf"`\[+{name}\b", PAGE)] == []
+    assert [hand for hands in SIDE_GAMES.values() for hand in hands if f"`{hand}`" not in PAGE] == []
+
+
+@pytest.mark.parametrize(
+    ("model", "pages"),
+    [
+        (Layout, ["hand-log.md"]),
+        (AlertSettings, ["alerts.md", "detectors.md"]),
+        (Webhook, ["alerts.md"]),
+        (ReportSettings, ["reports.md"]),
+    ],
+)
+def test_the_other_sections_are_documented_on_their_own_pages(model, pages):
+    text = "".join((DOCS / page).read_text(encoding="utf-8") for page in pages)
+    assert [key for key in keys_of(model) if not re.search(rf"[`.]{key}[`\]. ]|^{key} =", text, re.MULTILINE)] == []
+
+
+def test_the_examples_are_valid():
+    whole, bonuses = (parse_casino_file(text) for text in re.findall(r"```toml\n(.*?)```", PAGE, re.DOTALL))
+    assert [posting.rules.blackjack_pays for posting in whole.postings("BJ02")] == ["3:2", "6:5"]
+    assert len(bonuses.rule_sets["default"].bonuses) == 2
