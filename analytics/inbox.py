@@ -9,10 +9,11 @@ from pathlib import Path
 
 from analytics.casino import Casino
 from ingest.errors import PitwatchError
-from ingest.growing import GrowingLog, sha256_of, unreadable
+from ingest.growing import GrowingLog, sha256_of
 from ingest.logs.dialect import Options
 from ingest.logs.rows import Row
 from ingest.logs.sources import Source, logs_in, sources_in
+from ingest.logs.unreadable import unreadable
 from ingest.pipeline import Delivery
 
 LOOK_EVERY = 0.4

@@ -17,9 +17,9 @@ from analytics.scope import as_day
 from dashboards.access import can, who
 from dashboards.settings import served_casino
 from ingest.errors import PitwatchError
-from ingest.growing import unreadable
 from ingest.logs.dialect import Options
 from ingest.logs.sources import Source, sources_in
+from ingest.logs.unreadable import unreadable
 from ingest.receipt import Receipt
 
 MOST_WAITING = 16  # imports run one at a time, and each that waits holds one of the server's threads

@@ -5,8 +5,6 @@ import io
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import partial
-from typing import NoReturn
 
 import pyarrow as pa
 
@@ -40,15 +38,6 @@ def sha256_of(source: Source, size: int) -> str | None:
     except PitwatchError:
         return None
     return whole.hexdigest()
-
-
-def unreadable(name: str, cause: str) -> Source:
-    """Stands for an archive that cannot be opened, so that it fails in its turn like any other file."""
-    return Source(name, 0, partial(_refuse, cause))
-
-
-def _refuse(cause: str) -> NoReturn:
-    raise PitwatchError(cause)
 
 
 def _in_memory(name: str, data: bytes) -> Source:

@@ -28,7 +28,7 @@ from ingest.warehouse.ledger_intake import LedgerIntake
 from ingest.warehouse.round_intake import RoundIntake
 from ingest.warehouse.round_writer import RoundWriter, Verdict, verdict_on
 from ingest.warehouse.shoe_checks import recheck_shoes
-from ingest.warehouse.sources import list_pieces, pieces_of
+from ingest.warehouse.sources import keeping_source
 from ingest.warehouse.store import Change, Store
 from ingest.warehouse.stored import last_event_round
 
@@ -72,14 +72,11 @@ def import_file(change: Change, delivery: Delivery, casino: CasinoFile, progress
     receipt = Receipt(_next_import(store), delivery.source.name)
     currency = Currency(casino.casino.currency or currency_of(store))
     try:
-        pieces = pieces_of(store, delivery.source)
-        for batch in pieces.new():
-            change.add("pieces", batch)
-        intake = take_in(writer, delivery, casino, receipt, currency, progress)
+        with keeping_source(change, receipt.import_id, delivery.source) as pieces:
+            intake = take_in(writer, delivery, casino, receipt, currency, progress)
     except PitwatchError as error:
         raise UnreadableError(str(error)) from None
     receipt.sha256 = pieces.sha256
-    list_pieces(change, receipt.import_id, pieces)
     progress("Checking shoes", 0, 0)
     if receipt.kind != "ledger":
         receipt.findings += recheck_shoes(writer)
@@ -137,8 +134,9 @@ def take_in(
 
 def _take_rounds(intake: RoundIntake, reader: LogReader, progress: Progress) -> None:
     spool, done = Spool(Clock(intake.casino.casino)), 0
-    spool.fill(reader.rows(intake.receipt.import_id, progress, partial(last_event_round, intake.writer.change.store)))
-    with ahead(_judged_windows(spool, intake)) as windows:
+    change = intake.writer.change
+    spool.fill(reader.rows(intake.receipt.import_id, progress, partial(last_event_round, change.store)))
+    with ahead(_judged_windows(spool, intake)) as windows, change.in_bulk("round_versions", "hand_versions"):
         for window in windows:
             intake.rejections += window.rejections
             intake.receipt.lines.duplicate += window.repeated

@@ -12,7 +12,7 @@ from ingest.logs.limits import MAX_ROUND_ROWS
 from ingest.logs.rows import Row, numbers, replaced
 from ingest.logs.times import SECOND
 from ingest.rounds.clock import Clock
-from ingest.rounds.ids import round_ids
+from ingest.rounds.ids import in_one_piece, round_ids
 from ingest.rounds.round_set import HANDS, HEADS, Rejection, Round, RoundSet, members
 from ingest.rounds.versions import RECORDED, SHARED, UnsoundError, merge, tidy
 
@@ -29,8 +29,7 @@ class Assembled(NamedTuple):
 
 def codes_of(column: pa.ChunkedArray | pa.Array) -> Ints:
     """A number for each distinct value, in order of appearance; -1 for a null."""
-    column = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
-    codes: Ints = numbers(column.dictionary_encode().indices, -1).astype(np.int64)
+    codes: Ints = numbers(in_one_piece(column).dictionary_encode().indices, -1).astype(np.int64)
     return codes
 
 
@@ -52,7 +51,9 @@ def assemble(rows: pa.Table, clock: Clock, window_ends: int | None = None) -> As
     unfinished = rows.slice(0, 0)
     if window_ends is not None:
         late = np.isin(group, group[(instant >= window_ends - ONE_ROUND) & numbers(rows["timed"])])
-        unfinished, rows, group, instant = rows.filter(late), rows.filter(~late), group[~late], instant[~late]
+        unfinished, early = rows.take(np.flatnonzero(late)), len(rows) - int(late.sum())
+        rows = rows.filter(~late) if late[:early].any() else rows[:early]
+        group, instant = group[~late], instant[~late]
     if not len(rows):
         return Assembled(RoundSet.of([]), [], 0, unfinished)
 
@@ -82,6 +83,16 @@ def assemble(rows: pa.Table, clock: Clock, window_ends: int | None = None) -> As
 
 def _round_numbers(rows: pa.Table, instant: Ints) -> Ints:
     """One number for the rows of each round, counted in order of appearance."""
+    if not len(rows):
+        return np.zeros(0, np.int64)
+    names = rows.select(["table", "round", "shoe"])
+    # Neighbouring rows are mostly of one round, and then only the first need be looked up.
+    opens = np.any([np.diff(instant, prepend=-1) != 0, *map(_changes, names.columns)], 0)
+    firsts = np.flatnonzero(opens)
+    return np.repeat(_clusters(names.take(firsts), instant[firsts]), np.diff(firsts, append=len(rows)))
+
+
+def _clusters(rows: pa.Table, instant: Ints) -> Ints:
     name = codes_of(pa.array(codes_of(rows["table"]) << 32 | codes_of(rows["round"])))
     order = np.lexsort((instant, name))
     starts = np.ones(len(rows), bool)

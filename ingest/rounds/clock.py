@@ -31,6 +31,9 @@ def _of_day(moment: time) -> int:
 
 
 def _by_step(times: Ints, work_out: Callable[[int], Any]) -> Any:
+    first, last = (int(times.min()) // _STEP, int(times.max()) // _STEP) if len(times) else (0, 0)
+    if last - first < len(times) // 100:
+        return np.array([work_out(step * _STEP) for step in range(first, last + 1)], np.int64)[times // _STEP - first]
     steps = pa.array(times // _STEP).dictionary_encode()
     return np.array([work_out(step * _STEP) for step in steps.dictionary.to_pylist()], np.int64)[numbers(steps.indices)]
 

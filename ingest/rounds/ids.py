@@ -8,11 +8,19 @@ import pyarrow as pa
 
 from ingest.logs.grid import Ints
 from ingest.logs.rows import numbers
+from ingest.logs.times import DAY
+
+
+def in_one_piece(column: pa.Array | pa.ChunkedArray) -> pa.Array:
+    """`combine_chunks` copies even a single chunk."""
+    if isinstance(column, pa.Array):
+        return column
+    return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
 
 
 def buffers_of(texts: pa.Array | pa.ChunkedArray) -> tuple[Any, Any]:
     """A text column's offsets, from zero, and its bytes. A null is empty."""
-    texts = texts.combine_chunks() if isinstance(texts, pa.ChunkedArray) else texts
+    texts = in_one_piece(texts)
     texts = texts.fill_null(pa.scalar("").cast(texts.type)) if texts.null_count else texts
     if not len(texts):
         return np.zeros(1, np.int32), np.zeros(0, np.uint8)
@@ -46,8 +54,10 @@ def round_ids(heads: pa.Table) -> Ints:
     ids = _stirred(_stirred(ids) + numbers(heads["utc_offset"]).astype(np.int64).astype(np.uint64))
     for name in ("table", "round", "shoe"):
         ids = _stirred(ids + hashed(heads[name]))
-    positive: Ints = (ids >> np.uint64(1)).astype(np.int64)
-    return positive
+    positive = (ids >> np.uint64(1)).astype(np.int64)
+    # The first 7 bits come from the day, so that a search by id skips nearly all other days' rounds.
+    day = numbers(heads["written"]) // DAY % 128
+    return np.where(numbers(heads["timed"]), day << 56 | positive >> 7, positive)
 
 
 def finding_id(round_id: int, *where: object) -> str:

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from ingest.casino_file import CasinoFile, Posting
 from ingest.logs.events.sequence import Standing
@@ -16,7 +15,7 @@ from ingest.logs.grid import Ints
 from ingest.logs.rows import numbers, replaced
 from ingest.logs.times import micros
 from ingest.rounds.clock import Clock, Times
-from ingest.rounds.ids import buffers_of
+from ingest.rounds.ids import buffers_of, in_one_piece
 from ingest.rounds.order_of_play import OrderOfPlay
 from ingest.rounds.round_set import Rejection, RoundSet, members, offsets_of
 from ingest.rounds.unsettled import leave_unchecked, with_zeros
@@ -24,6 +23,7 @@ from ingest.rules.batch import NONE, Batch, Fault, Flaw, Hands, Rounds, SideBets
 from ingest.rules.cards import RANKS, SUITS, card_of, encode_actions, encode_cards
 from ingest.rules.catalogue import explain_flaw
 from ingest.rules.engine import judge
+from ingest.rules.house_rules import HouseRules
 from ingest.rules.rulebook import paytable_numbers
 
 NOT_SETTLED = "the log ends before the round is settled"
@@ -32,7 +32,6 @@ LOST_CARD = "a card is missing, and may be on a line that could not be read"
 _RANK_OF, _SUIT_OF = np.zeros((2, 256), np.uint8)
 _RANK_OF[list(RANKS.encode())] = range(len(RANKS))
 _SUIT_OF[list(SUITS.encode())] = [card_of(0, suit) for suit in range(len(SUITS))]
-_IS_RANK = np.isin(np.arange(256), list(RANKS.encode()))
 
 
 @dataclass(frozen=True)
@@ -122,16 +121,10 @@ def judge_rounds(rounds: RoundSet, casino: CasinoFile) -> Judged:
         if (dealer_cards := order.with_up_card_first(heads["dealer_cards"])) is not None:
             heads = heads.set_column(heads.schema.get_field_index("dealer_cards"), "dealer_cards", dealer_cards)
             rounds = replace(rounds, heads=heads)
-    side_bets, side_names = _side_bets(rounds, rule_set, paytable_numbers(rule_sets))
+    side_bets, side_names = _side_bets(rounds, rule_set, rule_sets)
     batch = Batch(
         Rounds(rounds.first_hand, rule_set, judged, *_cards(heads["dealer_cards"])),
-        Hands(
-            *(_fixed(numbers(hands[name], NONE if name.endswith("net") else 0)) for name in Hands._fields[:6]),
-            _fixed(numbers(hands["is_payout"], False)),
-            *(_fixed(numbers(hands[name], NONE if name.endswith("net") else 0)) for name in Hands._fields[7:12]),
-            *_cards(hands["cards"]),
-            *_actions(hands["actions"]),
-        ),
+        _hands(hands),
         side_bets,
         rule_sets,
     )
@@ -143,15 +136,19 @@ def judge_rounds(rounds: RoundSet, casino: CasinoFile) -> Judged:
     return Judged(rounds, times, postings, batch, verdicts, side_names, order, pending)
 
 
-def _fixed(column: Any) -> Any:
-    """numba compiles anew for each mix of writable and read-only arrays, so make them all one kind."""
-    view = column.view()
-    view.flags.writeable = False
-    return view
+def _hands(hands: pa.Table) -> Hands:
+    logged = {
+        name: numbers(hands[name], NONE if name.endswith("net") else 0)
+        for name in Hands._fields
+        if name in hands.column_names and name not in ("cards", "actions", "is_payout")
+    }
+    (cards_at, cards), (actions_at, actions) = _cards(hands["cards"]), _actions(hands["actions"])
+    is_payout = numbers(hands["is_payout"], False)
+    return Hands(**logged, is_payout=is_payout, cards_at=cards_at, cards=cards, actions_at=actions_at, actions=actions)
 
 
 def _postings(heads: pa.Table, times: Times, casino: CasinoFile) -> tuple[list[Posting], Ints]:
-    tables = heads["table"].combine_chunks().dictionary_encode()
+    tables = in_one_piece(heads["table"]).dictionary_encode()
     postings: list[Posting] = []
 
     def number_of(posting: Posting) -> int:
@@ -168,44 +165,45 @@ def _postings(heads: pa.Table, times: Times, casino: CasinoFile) -> tuple[list[P
             begun = (table_of_round == table) & (times.steady >= micros(posting.begins))
             if begun.any():
                 rule_set[begun] = number_of(posting)
-    used, rule_set = np.unique(rule_set, return_inverse=True)
-    return [postings[number] for number in used], rule_set
+    used = np.bincount(rule_set) > 0
+    return [postings[number] for number in np.flatnonzero(used)], (np.cumsum(used) - 1)[rule_set]
 
 
 def _cards(column: pa.ChunkedArray) -> tuple[Ints, Any]:
     """Ranks and suits share no letter, so every rank character starts a card and the next one may be its suit."""
     at, text = buffers_of(column)
-    ranks = np.flatnonzero(_IS_RANK.take(text))
-    cards = _RANK_OF.take(text.take(ranks)) | _SUIT_OF.take(text.take(ranks + 1, mode="clip"))
-    spaces = numbers(pc.count_substring(column, " "))
-    return offsets_of(spaces + (np.diff(at) > 0)), cards
+    is_rank = (text != ord(" ")) & np.logical_and.reduce([text != suit for suit in SUITS[1:].encode()])
+    ranks = np.flatnonzero(is_rank)
+    cards = _RANK_OF[text[ranks]] | _SUIT_OF[np.append(text[1:], np.uint8(0))[ranks]]
+    before = np.zeros(len(text) + 1, np.int32)
+    np.cumsum(is_rank, out=before[1:])
+    return before[at].astype(np.int64), cards
 
 
 def _actions(column: pa.ChunkedArray) -> tuple[Ints, Any]:
-    distinct = column.combine_chunks().dictionary_encode(null_encoding="encode")
+    distinct = in_one_piece(column).dictionary_encode(null_encoding="encode")
     encoded = [encode_actions(text) for text in distinct.dictionary.to_pylist()]
     places, offsets = members(offsets_of(list(map(len, encoded))), numbers(distinct.indices).astype(np.int64))
     return offsets, np.frombuffer(b"".join(encoded), np.uint8)[places]
 
 
-def _side_bets(rounds: RoundSet, rule_set: Ints, paytables: dict[tuple[int, str], int]) -> tuple[SideBets, list[str]]:
+def _side_bets(rounds: RoundSet, rule_set: Ints, rule_sets: list[HouseRules]) -> tuple[SideBets, list[str]]:
     rows = np.flatnonzero(numbers(rounds.hands["side_bets"].is_valid()))
     distinct = rounds.hands["side_bets"].take(rows).combine_chunks().dictionary_encode()
     parsed = [json.loads(text) for text in distinct.dictionary.to_pylist()]
     wagers = [(name, bet, NONE if net is None else net) for sides in parsed for name, (bet, net) in sides.items()]
     which, offsets = members(offsets_of(list(map(len, parsed))), numbers(distinct.indices).astype(np.int64))
     row = np.repeat(rows, np.diff(offsets))
-    round_, names = rounds.round_of_hand[row], [wagers[place][0] for place in which.tolist()]
-    tables = {(number, side_key(name)): table for (number, name), table in paytables.items()}
-    keys = {name: side_key(name) for name in set(names)}
-    paytable = [
-        tables.get((number, keys[name]), -1) for number, name in zip(rule_set[round_].tolist(), names, strict=True)
-    ]
-    seconds = [
-        encode_cards(card or "?")[0] if card else 0 for card in rounds.hands["second_card"].take(row).to_pylist()
-    ]
+    round_, names = rounds.round_of_hand[row], pa.array([wager[0] for wager in wagers], pa.string()).dictionary_encode()
+    name, distinct_names = numbers(names.indices)[which], names.dictionary.to_pylist()
+    tables = {(number, side_key(name)): table for (number, name), table in paytable_numbers(rule_sets).items()}
+    by_rules = [tables.get((number, side_key(name)), -1) for number in range(len(rule_sets)) for name in distinct_names]
+    paytable = np.array(by_rules, np.int64)[rule_set[round_] * len(distinct_names) + name]
+    second = in_one_piece(rounds.hands["second_card"].take(row)).dictionary_encode(null_encoding="encode")
+    seconds = np.array([encode_cards(card)[0] if card else 0 for card in second.dictionary.to_pylist()], np.int64)
     bets, nets = (np.array([wager[part] for wager in wagers], np.int64)[which] for part in (1, 2))
-    return SideBets(round_, row, np.array(paytable, np.int64), bets, nets, np.array(seconds, np.int64)), names
+    side_bets = SideBets(round_, row, paytable, bets, nets, seconds[numbers(second.indices)])
+    return side_bets, np.array(distinct_names, object)[name].tolist()
 
 
 def side_key(name: str) -> str:

@@ -1,7 +1,9 @@
 """Lets rows come in any order in bounded memory: a long log goes to a scratch file and returns in windows of time."""
 
+import mmap
 import tempfile
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import IO, Any
 
 import numpy as np
@@ -13,8 +15,7 @@ from ingest.rounds.assembly import Assembled, assemble
 from ingest.rounds.clock import Clock
 from ingest.rounds.ids import hashed
 
-WINDOW_ROWS = 400_000
-PAGE_ROWS = 8_192
+WINDOW_ROWS = 250_000
 
 
 class Spool:
@@ -23,15 +24,19 @@ class Spool:
         self.rows = 0
         self._held: list[pa.Table] = []
         self._file: IO[bytes] | None = None
-        self._pages: list[tuple[int, int, int, int]] = []  # first key, last key, place in the file, size
+        self._runs: list[tuple[int, int, int, int]] = []  # first key, last key, place in the file, size
         self._sample: list[Ints] = []
 
     def fill(self, tables: Iterable[pa.Table]) -> None:
-        for table in tables:
-            self._held.append(table)
-            self.rows += len(table)
-            if sum(map(len, self._held)) > WINDOW_ROWS:
-                self._spill()
+        with ThreadPoolExecutor(1) as thread:
+            spilling = thread.submit(int)
+            for table in tables:
+                self._held.append(table)
+                self.rows += len(table)
+                if sum(map(len, self._held)) > WINDOW_ROWS:
+                    spilling.result()
+                    spilling, self._held = thread.submit(self._spill, self._held), []
+            spilling.result()
 
     def windows(self) -> Iterator[Assembled]:
         """Whole rounds, earliest first."""
@@ -39,7 +44,8 @@ class Spool:
             if self.rows:
                 yield assemble(pa.concat_tables(self._held), self.clock)
             return
-        self._spill()
+        self._spill(self._held)
+        self._held = []
         with self._file as file:
             step = max(1, WINDOW_ROWS // self._stride)
             ends = np.unique(np.sort(np.concatenate(self._sample))[step::step]).tolist()
@@ -61,34 +67,39 @@ class Spool:
         label = np.where(numbers(rows["shoe"].is_valid()), hashed(rows["shoe"]), hashed(rows["round"]))
         return np.where(timed, keys, -1 - (label >> np.uint64(2)).astype(np.int64))
 
-    def _spill(self) -> None:
-        if not self._held:
+    def _spill(self, tables: list[pa.Table]) -> None:
+        if not (tables := list(filter(len, tables))):
             return
+        keys = list(map(self._keys, tables))
+        joined = np.concatenate(keys)
+        if len(tables) > 8 or (np.diff(joined) < 0).any():
+            order = np.argsort(joined, kind="stable")
+            tables, keys = [pa.concat_tables(tables).combine_chunks().take(order)], [joined := joined[order]]
+        self._sample.append(joined[:: self._stride].copy())
+        for rows, sorted_keys in zip(tables, keys, strict=True):
+            self._write_run(rows.combine_chunks(), sorted_keys)
+
+    def _write_run(self, rows: pa.Table, keys: Ints) -> None:
         self._file = file = self._file or tempfile.TemporaryFile()  # noqa: SIM115
-        rows, self._held = pa.concat_tables(self._held).combine_chunks(), []
-        keys = self._keys(rows)
-        if (np.diff(keys) < 0).any():
-            order = np.argsort(keys, kind="stable")
-            rows, keys = rows.take(order), keys[order]
-        self._sample.append(keys[:: self._stride].copy())
         used = [name for name in rows.column_names if rows[name].null_count < len(rows)]
         rows = rows.select(used).append_column("key", pa.array(keys))
-        for start in range(0, len(rows), PAGE_ROWS):
-            page, place = rows.slice(start, PAGE_ROWS), file.tell()
-            with pa.ipc.new_stream(pa.PythonFile(file, "w"), page.schema) as writer:
-                writer.write_table(page)
-            self._pages.append((int(keys[start]), int(keys[start + len(page) - 1]), place, file.tell() - place))
+        place = file.seek(-file.tell() % mmap.ALLOCATIONGRANULARITY, 1)
+        with pa.ipc.new_stream(pa.PythonFile(file, "w"), rows.schema) as writer:
+            writer.write_table(rows)
+        file.flush()
+        self._runs.append((int(keys[0]), int(keys[-1]), place, file.tell() - place))
 
     def _between(self, file: IO[bytes], start: int | None, end: int | None) -> Iterator[pa.Table]:
-        for first, last, place, size in self._pages:
+        """A run is mapped, not read, because a file in random order needs only a sliver of each."""
+        for first, last, place, size in self._runs:
             if (start is None or last >= start) and (end is None or first < end):
-                file.seek(place)
-                page = pa.ipc.open_stream(file.read(size)).read_all()
-                keys = numbers(page["key"])
+                mapped = mmap.mmap(file.fileno(), size, access=mmap.ACCESS_READ, offset=place)
+                run = pa.ipc.open_stream(pa.py_buffer(mapped)).read_all()
+                keys = numbers(run["key"])
                 low = 0 if start is None else int(np.searchsorted(keys, start))
-                page = page[low : len(keys) if end is None else int(np.searchsorted(keys, end))]
-                have = set(page.column_names)
-                columns = [
-                    page[field.name] if field.name in have else pa.nulls(len(page), field.type) for field in ROWS
-                ]
+                run = run[low : len(keys) if end is None else int(np.searchsorted(keys, end))]
+                if len(run) < len(keys) // 8:  # copied, so that few runs are mapped at once
+                    run = run.take(np.arange(len(run)))
+                have = set(run.column_names)
+                columns = [run[field.name] if field.name in have else pa.nulls(len(run), field.type) for field in ROWS]
                 yield pa.Table.from_arrays(columns, schema=ROWS)

@@ -2,10 +2,15 @@
 
 import hashlib
 import io
+import tempfile
+import threading
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from itertools import islice
 from typing import IO, Any
 
+import numpy as np
 import pyarrow as pa
 
 from ingest.logs.rows import Row
@@ -15,46 +20,73 @@ from ingest.warehouse.store import Change, Store
 
 PIECE_BYTES = 2**18  # small, because a growing file's last piece is stored again each time
 PIECES_AT_ONCE = 128
+NEAR_LINES = 5_000  # reading on is quicker than finding another piece
 _NOT_TEXT = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1")
 
 
 class Pieces:
-    """Cuts a file up. It needs no database, so it can run beside the import."""
+    """Cuts a file up and compresses what is new into `scratch`. It needs no database."""
 
-    def __init__(self, source: Source, held: set[str]) -> None:
-        self.source, self.held = source, held
+    def __init__(self, held: set[str], scratch: IO[bytes]) -> None:
+        self.held, self.scratch = held, scratch
         self.listed: list[Row] = []
+        self.called_off = threading.Event()
+        self._new: list[tuple[str, int]] = []
         self._whole = hashlib.sha256()
 
     @property
     def sha256(self) -> str:
         return self._whole.hexdigest()
 
-    def new(self) -> Iterator[list[Row]]:
-        batch: list[Row] = []
+    def cut(self, source: Source) -> None:
         lines: int | None = 0
-        with self.source.raw() as file:
-            while data := file.read(PIECE_BYTES):
+        with source.raw() as file:
+            while not self.called_off.is_set() and (data := file.read(PIECE_BYTES)):
                 if not self.listed and (data.startswith((b"\x1f\x8b", *_NOT_TEXT)) or wide_encoding(data)):
                     lines = None
                 self._whole.update(data)
-                piece = hashlib.sha256(data).hexdigest()
+                piece = self.sha256  # a piece is named by the file up to its end
                 self.listed.append(
                     {"position": len(self.listed), "piece": piece, "size": len(data), "lines_before": lines}
                 )
-                lone_returns = b"\r" in data and data.count(b"\r", 0, -1) != data.count(b"\r\n")
-                lines = None if lines is None or lone_returns else lines + data.count(b"\n")
+                lines = None if lines is None or (more := _line_ends(data)) is None else lines + more
                 if piece not in self.held:
-                    self.held.add(piece)
-                    batch.append({"piece": piece, "data": pa.compress(data, "zstd", asbytes=True)})
-                if len(batch) == PIECES_AT_ONCE:
-                    yield batch
-                    batch = []
-        yield batch
+                    self._new.append((piece, self.scratch.write(pa.compress(data, "zstd"))))
+
+    def new(self) -> Iterator[list[Row]]:
+        self.scratch.seek(0)
+        for start in range(0, len(self._new), PIECES_AT_ONCE):
+            some = self._new[start : start + PIECES_AT_ONCE]
+            yield [{"piece": piece, "data": self.scratch.read(size)} for piece, size in some]
 
 
-def pieces_of(store: Store, source: Source) -> Pieces:
-    """Only a file that begins like this one, or has its name, is likely to share pieces with it."""
+def _line_ends(data: bytes) -> int | None:
+    """None if a carriage return ends a line by itself."""
+    text = np.frombuffer(data, np.uint8)
+    feeds = text == ord("\n")
+    if b"\r" in data and ((text[:-1] == ord("\r")) & ~feeds[1:]).any():
+        return None
+    return int(np.count_nonzero(feeds))
+
+
+@contextmanager
+def keeping_source(change: Change, import_id: int, source: Source) -> Iterator[Pieces]:
+    """Cuts the file up on another thread while this lasts, and then stores it."""
+    with tempfile.SpooledTemporaryFile(2**22) as scratch, ThreadPoolExecutor(1) as thread:
+        pieces = Pieces(_held_of(change.store, source), scratch)
+        cutting = thread.submit(pieces.cut, source)
+        try:
+            yield pieces
+            cutting.result()
+        finally:
+            pieces.called_off.set()
+        for batch in pieces.new():
+            change.add("pieces", batch)
+    change.add("source_pieces", [row | {"import_id": import_id} for row in pieces.listed])
+
+
+def _held_of(store: Store, source: Source) -> set[str]:
+    """The pieces of every stored file that begins like this one."""
     with source.raw() as file:
         first = hashlib.sha256(file.read(PIECE_BYTES)).hexdigest()
     held = store.execute(
@@ -62,28 +94,23 @@ def pieces_of(store: Store, source: Source) -> Pieces:
            WHERE import_id IN (SELECT import_id FROM source_pieces WHERE position = 0 AND piece = ?)""",
         [first],
     )
-    return Pieces(source, {piece for (piece,) in held.fetchall()})
-
-
-def list_pieces(change: Change, import_id: int, pieces: Pieces) -> None:
-    change.add("source_pieces", [row | {"import_id": import_id} for row in pieces.listed])
+    return {piece for (piece,) in held.fetchall()}
 
 
 def stored_bytes(store: Store, import_id: int, position: int = 0) -> Iterator[bytes]:
-    listed = store.rows(
-        "SELECT piece, size FROM source_pieces WHERE import_id = ? AND position >= ? ORDER BY position",
-        [import_id, position],
-    )
-    start, count = 0, 2
-    while some := listed[start : start + count]:
+    count = 2
+    while listed := store.rows(
+        "SELECT piece, size FROM source_pieces WHERE import_id = ? AND position BETWEEN ? AND ? ORDER BY position",
+        [import_id, position, position + count - 1],
+    ):
         # By row number, so that no other piece's bytes are read.
-        wanted = [row["piece"] for row in some]
+        wanted = [row["piece"] for row in listed]
         places = store.rows("SELECT min(rowid) AS place FROM pieces WHERE piece IN ? GROUP BY piece", [wanted])
         numbers = ", ".join(str(row["place"]) for row in places)
         found = dict(store.execute(f"SELECT piece, data FROM pieces WHERE rowid IN ({numbers})").fetchall())
-        for row in some:
+        for row in listed:
             yield pa.decompress(found[row["piece"]], row["size"], "zstd", asbytes=True)
-        start, count = start + count, PIECES_AT_ONCE
+        position, count = position + count, min(4 * count, PIECES_AT_ONCE)
 
 
 class Stream(io.RawIOBase):
@@ -116,29 +143,38 @@ def stored_source(store: Store, import_id: int, position: int = 0) -> Source:
 
 def stored_lines(store: Store, import_id: int, wanted: Iterable[int]) -> dict[int, str]:
     """Physical lines, from 1. A workbook or a Parquet file has none."""
-    starts = store.rows(
-        "SELECT position, lines_before FROM source_pieces WHERE import_id = ? ORDER BY position", [import_id]
+    [pieces] = store.rows(
+        "SELECT count(*) AS total, count(lines_before) AS counted FROM source_pieces WHERE import_id = ?", [import_id]
     )
-    left, found = sorted(set(wanted), reverse=True), {}
-    if not starts or (starts[0]["lines_before"] is None and stored_source(store, import_id).head(4) in _NOT_TEXT):
+    if not pieces["total"] or (not pieces["counted"] and stored_source(store, import_id).head(4) in _NOT_TEXT):
         return {}
-    indexed = [row for row in starts if row["lines_before"] is not None]
+    left, found = sorted(set(wanted), reverse=True), {}
+    indexed = pieces["counted"] == pieces["total"] > 1
     while left:
-        # A piece may open in the middle of a line, so the line wanted must be a later one.
-        start = next((row for row in reversed(indexed) if row["lines_before"] + 1 < left[-1]), starts[0])
-        number = start["lines_before"] or 0
-        for block in _blocks(store, import_id, start["position"], indexed=len(indexed) == len(starts) > 1):
+        position, number = _piece_before(store, import_id, left[-1]) if indexed else (0, 0)
+        sought = left[-1]
+        for block in _blocks(store, import_id, position, indexed):
             lines = block.removesuffix(b"\n").split(b"\n")
             while left and left[-1] <= number + len(lines):
                 line = left.pop()
                 if line > number:
                     found[line] = lines[line - number - 1].decode(errors="replace")
             number += len(lines)
-            if not left or (len(indexed) == len(starts) and left[-1] > number + 100_000):
+            if not left or (indexed and left[-1] > max(sought, number + NEAR_LINES)):
                 break
         else:
             break
     return found
+
+
+def _piece_before(store: Store, import_id: int, line: int) -> tuple[int, int]:
+    """Its position, and the lines before it. A piece may open in the middle of a line, so `line` is a later one."""
+    [start] = store.execute(
+        """SELECT coalesce(max(position), 0), coalesce(max(lines_before), 0) FROM source_pieces
+           WHERE import_id = ? AND lines_before + 1 < ?""",
+        [import_id, line],
+    ).fetchall()
+    return start
 
 
 def _blocks(store: Store, import_id: int, position: int, indexed: bool) -> Iterator[bytes]:

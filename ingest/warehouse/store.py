@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from datetime import UTC, date, datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import duckdb
 import pyarrow as pa
@@ -18,7 +18,8 @@ from ingest.warehouse.digests import FIRST_HEAD, TableDigest, head_after
 from ingest.warehouse.formats import connect, first_line
 
 Parameters = Sequence[Any] | Mapping[str, Any]
-Rows = pa.Table | Sequence[Row]
+Rows: TypeAlias = pa.Table | Sequence[Row]
+ROW_GROUP = 122_880  # DuckDB's
 
 
 def now() -> datetime:
@@ -84,6 +85,8 @@ class Store:
         if table not in self._schemas:
             self._schemas[table] = self.arrow(f"SELECT * FROM {table} LIMIT 0").schema
         schema = self._schemas[table]
+        if isinstance(rows, pa.Table) and rows.schema == schema:
+            return rows
         if not isinstance(rows, pa.Table):
             return pa.Table.from_pylist(list(rows), schema)
         have = set(rows.column_names)
@@ -95,7 +98,7 @@ class Store:
         shaped = self.shaped(table, rows)
         if len(shaped):
             used = [name for name in shaped.column_names if shaped[name].null_count < len(shaped)]
-            with self.lent(incoming=shaped.select(used)):
+            with self.lent(incoming=_whole_groups(shaped.select(used))):
                 self.execute(f"INSERT INTO {table} BY NAME SELECT * FROM incoming")
 
     @contextmanager
@@ -138,6 +141,12 @@ class Store:
                 self.insert("changes", [link | {"head": head_after(last[0]["head"], link)}])
 
 
+def _whole_groups(rows: pa.Table) -> Any:
+    """Each of DuckDB's threads takes one batch, and writes it at once if it fills a row group."""
+    groups = [rows.slice(start, ROW_GROUP).combine_chunks() for start in range(0, len(rows), ROW_GROUP)]
+    return pa.concat_tables(groups).__arrow_c_stream__()
+
+
 class Change:
     def __init__(self, store: Store, number: int, kind: str, who: str, reason: str | None) -> None:
         self.store, self.id, self.kind, self.who, self.reason = store, number, kind, who, reason
@@ -145,6 +154,7 @@ class Change:
         self.digests: dict[str, TableDigest] = defaultdict(TableDigest)
         self.days: set[date] = set()  # the gaming days that it bears on
         self.touched: set[tuple[str, date]] = set()  # each table and gaming day whose rounds or ledger it changed
+        self._waiting: dict[str, pa.Table] = {}
 
     def touch(self, table_days: Iterable[tuple[str, date]]) -> None:
         self.touched.update(table_days)
@@ -156,7 +166,22 @@ class Change:
             shaped = self.store.shaped(table, rows)
             shaped = shaped.set_column(shaped.schema.get_field_index("change"), "change", pa.repeat(self.id, len(rows)))
             self.digests[table].update(shaped)
+            if table in self._waiting:
+                shaped = pa.concat_tables([self._waiting[table], shaped])
+                ready = len(shaped) - len(shaped) % (2 * ROW_GROUP)
+                shaped, self._waiting[table] = shaped[:ready], shaped[ready:]
             self.store.insert(table, shaped)
+
+    @contextmanager
+    def in_bulk(self, *tables: str) -> Iterator[None]:
+        """Rows added to these tables wait until they fill row groups, so a query may not see them until this ends."""
+        self._waiting = {table: self.store.shaped(table, []) for table in tables}
+        try:
+            yield
+            for table, rows in self._waiting.items():
+                self.store.insert(table, rows)
+        finally:
+            self._waiting = {}
 
     def link(self) -> Row:
         return {

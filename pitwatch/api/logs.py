@@ -12,9 +12,9 @@ from ingest.audit import FINDING_COLUMNS, AuditReport
 from ingest.audit import audit as audit_sources
 from ingest.casino_file import CasinoFile, read_casino_file
 from ingest.errors import PitwatchError
-from ingest.growing import unreadable
 from ingest.logs.dialect import Options
 from ingest.logs.sources import Source, find_files, sources_in
+from ingest.logs.unreadable import unreadable
 from ingest.progress import Progress, silent
 from ingest.receipt import Receipts
 from pitwatch.api.frames import frame

@@ -48,7 +48,7 @@ CREATE TABLE import_records (
 );
 
 -- Source files, in compressed pieces that imports share.
-CREATE TABLE pieces (change BIGINT NOT NULL, piece TEXT NOT NULL, data BLOB NOT NULL);
+CREATE TABLE pieces (change BIGINT NOT NULL, piece TEXT NOT NULL, data BLOB NOT NULL USING COMPRESSION uncompressed);
 CREATE TABLE source_pieces (
     change BIGINT NOT NULL,
     import_id INTEGER NOT NULL,

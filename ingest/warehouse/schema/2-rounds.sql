@@ -1,70 +1,71 @@
 -- Evidence and verdict share a row, so no question joins one large table to another to learn both.
 -- More rows of a round, a correction or a re-audit each append a version and supersede the one before.
+-- Naming a column's compression spares DuckDB from trying each kind, which is a third of the cost of writing.
 
 CREATE TABLE round_versions (
-    change BIGINT NOT NULL,
+    change BIGINT NOT NULL USING COMPRESSION rle,
     version BIGINT NOT NULL,
-    round_id BIGINT NOT NULL,  -- shown as 16 hex digits
-    by_import INTEGER,  -- the import that made this version; null for a re-audit
+    round_id BIGINT NOT NULL USING COMPRESSION uncompressed,  -- shown as 16 hex digits
+    by_import INTEGER USING COMPRESSION rle,  -- the import that made this version; null for a re-audit
     -- Evidence
     "table" TEXT NOT NULL,
     round TEXT NOT NULL,
     written BIGINT NOT NULL,  -- microseconds from 1970 on the clock as the log wrote it
-    utc_offset INTEGER,
-    timed BOOLEAN NOT NULL,  -- false if the log gave only a gaming day
+    utc_offset INTEGER USING COMPRESSION rle,
+    timed BOOLEAN NOT NULL USING COMPRESSION rle,  -- false if the log gave only a gaming day
     dealer TEXT,
     shoe TEXT,
-    dealer_cards TEXT,
+    dealer_cards TEXT USING COMPRESSION uncompressed,
     void TEXT,
     doubt TEXT,
     sequence TEXT,  -- the round's events in order, from an event log; see ingest.logs.events.sequence
-    import_id INTEGER NOT NULL,
+    import_id INTEGER NOT NULL USING COMPRESSION rle,
     sheet TEXT,
     line BIGINT NOT NULL,
     -- Verdict
     time TIMESTAMP NOT NULL,
     instant TIMESTAMP NOT NULL,
-    gaming_day DATE NOT NULL,
+    gaming_day DATE NOT NULL USING COMPRESSION rle,
     shift TEXT NOT NULL,
     pit TEXT,
     rule_set INTEGER NOT NULL,
     status TEXT NOT NULL,  -- judged, void, other-game, unchecked or pending
-    shown BLOB NOT NULL  -- every card that was seen, once, a byte each
+    shown BLOB NOT NULL USING COMPRESSION uncompressed  -- every card that was seen, once, a byte each
 );
 
 CREATE TABLE hand_versions (
-    change BIGINT NOT NULL,
+    change BIGINT NOT NULL USING COMPRESSION rle,
     version BIGINT NOT NULL,
-    gaming_day DATE NOT NULL,  -- the round's, so that a search by day skips the rest
+    gaming_day DATE NOT NULL USING COMPRESSION rle,  -- the round's, so that a search by day skips the rest
     -- Evidence
     seat TINYINT NOT NULL,
-    spot TINYINT NOT NULL,
+    spot TINYINT NOT NULL USING COMPRESSION rle,
     hand TINYINT NOT NULL,
     player TEXT,
     bet BIGINT,
-    stake BIGINT,
-    cards TEXT,
+    stake BIGINT USING COMPRESSION rle,
+    cards TEXT USING COMPRESSION uncompressed,
     actions TEXT,
     net BIGINT,
-    insurance BIGINT,
-    insurance_net BIGINT,
-    tip BIGINT,
-    tip_net BIGINT,
-    promo BIGINT,
-    adjustment BIGINT,
+    insurance BIGINT USING COMPRESSION rle,
+    insurance_net BIGINT USING COMPRESSION rle,
+    tip BIGINT USING COMPRESSION rle,
+    tip_net BIGINT USING COMPRESSION rle,
+    promo BIGINT USING COMPRESSION rle,
+    adjustment BIGINT USING COMPRESSION rle,
     side_bets TEXT,  -- JSON: {name: [bet, net]}
     second_card TEXT,
-    is_payout BOOLEAN NOT NULL,
-    numbered BOOLEAN NOT NULL,
-    import_id INTEGER NOT NULL,
+    is_payout BOOLEAN NOT NULL USING COMPRESSION rle,
+    numbered BOOLEAN NOT NULL USING COMPRESSION rle,
+    import_id INTEGER NOT NULL USING COMPRESSION rle,
     sheet TEXT,
     line BIGINT NOT NULL,
     -- Verdict
     opening_bet BIGINT NOT NULL,  -- the original main bet, on each bettor's first hand; else 0
     win BIGINT NOT NULL,  -- the house's, over every wager, as really paid
     owed BIGINT,  -- the main bet's net; null if unchecked
-    owed_up_to BIGINT,  -- set only where the dealer stopped short, so that what was owed is a range
-    gaps SMALLINT NOT NULL,  -- bits of ingest.rules.batch.Gap: what the log could not show
+    owed_up_to BIGINT USING COMPRESSION rle,  -- set only where the dealer stopped short, so that what was owed is a range
+    gaps SMALLINT NOT NULL USING COMPRESSION rle,  -- bits of ingest.rules.batch.Gap: what the log could not show
     theoretical BIGINT NOT NULL,  -- these two in ten-thousandths of a cent
     mistakes BIGINT NOT NULL,
     decisions SMALLINT NOT NULL,
