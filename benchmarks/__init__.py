@@ -1,0 +1,1 @@
+"""Pitwatch's measurements. `./run bench` runs them, and docs/performance.md holds the figures."""
