@@ -43,7 +43,8 @@ class Groups:
         """Each group divided by another numbering of the rows."""
         keys = self.of_row * size + other
         if self.size * size > 8 * len(keys):
-            return Groups(*ranks(pa.array(keys)))
+            distinct, of_row = np.unique(keys, return_inverse=True)
+            return Groups(of_row, len(distinct))
         used = np.zeros(self.size * size, bool)
         used[keys] = True
         places = np.empty(len(used), np.int64)

@@ -19,7 +19,7 @@ _LUCK_OF = {"table": "at table {}", "day": "on {}", "player": "against player {}
 
 def leads(casino: "Casino", scope: Scope, luck_was_bad: bool) -> list[Row]:
     """The largest piece of each cause, largest first. The pieces of luck overlap, so they do not add up."""
-    found = []
+    found: list[Row] = []
     for key, place in _LUCK_OF.items():
         for row in _luckiest(casino, scope, key, -1 if luck_was_bad else 1):
             # No word on chance here: the furthest of many is always far out.

@@ -1,7 +1,7 @@
 """Sums some rounds, with their hands and findings, into the floor's and the players' roll-ups."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -43,25 +43,39 @@ _RULE_SETS = """
 Columns = dict[str, Any]
 
 
-def roll_up_play(store: Store, where: str, parameters: Mapping[str, Any]) -> None:
+class Stored(NamedTuple):
+    rounds: pa.Table
+    hands: pa.Table
+    findings: pa.Table
+    rule_sets: pa.Table
+
+
+def read_play(store: Store, where: str, parameters: Mapping[str, Any]) -> Stored | None:
     """`where` chooses the rounds, which must fit in memory with their hands."""
     rounds = store.arrow(_ROUNDS.format(where), parameters)
     if not len(rounds):
-        return
+        return None
     (first, last), days = (pc.min_max(rounds[name]).as_py().values() for name in ("version", "gaming_day"))
     theirs = "version BETWEEN {} AND {} AND gaming_day BETWEEN '{}' AND '{}'".format(first, last, *days)
     if last - first >= len(rounds):
         theirs += " AND version IN (SELECT version FROM chosen_rounds)"
     with store.lent(chosen_rounds=rounds.select(["version"])):
         hands, findings = (store.arrow(sql.format(theirs)) for sql in (_HANDS, _FINDINGS))
-    play = _Play(rounds, hands, findings, store.arrow(_RULE_SETS))
+    return Stored(rounds, hands, findings, store.arrow(_RULE_SETS))
+
+
+def summed(stored: Stored) -> dict[str, pa.Table]:
+    """The new rows of each roll-up."""
+    play = _Play(*stored)
     players = play.of_players()
-    store.insert("floor_rollups", pa.table(play.keys(np.arange(play.cells.size)) | play.of_floor(players)))
-    # A finding on a whole round names no player, and so makes a bettor with no hands.
-    store.insert("player_rollups", pa.table(play.keys(play.cell_of_bettor) | players).filter(players["hands"] > 0))
+    return {
+        "floor_rollups": pa.table(play.keys(np.arange(play.cells.size)) | play.of_floor(players)),
+        # A finding on a whole round names no player, and so makes a bettor with no hands.
+        "player_rollups": pa.table(play.keys(play.cell_of_bettor) | players).filter(players["hands"] > 0),
+    }
 
 
-def _places(wanted: Ints, among: Ints) -> Ints:
+def _places(wanted: Ints, among: Ints) -> Any:
     least, most = among.min(), among.max()
     if most - least < 8 * len(among):
         places = np.empty(most - least + 1, np.int64)
@@ -98,6 +112,7 @@ class _Play:
         self.swing = numbers(hands["swing"]) * self.judged_hand
         self.squares = self.bettors.sum(self.swing**2)
         self.side_variance = self.bettors.sum(numbers(hands["side_variance"]))
+        self.backed, self.backed_seats = self._backed_seats()
 
     def keys(self, cells: Ints) -> Columns:
         keys = self.rounds.select(_KEYS).take(self.round_of_cell).append_column("rules", self.rules["name"]).take(cells)
@@ -110,14 +125,16 @@ class _Play:
             numbers(self.rounds["timed"]),
             self.table_days.of_row,
         )
-        order = np.lexsort((instant, table_day))
+        order = np.argsort(table_day.astype(np.min_scalar_type(self.table_days.size)), kind="stable")
+        if np.any((np.diff(instant[order]) < 0) & (np.diff(table_day[order]) == 0)):  # mostly they are in order
+            order = np.lexsort((instant, table_day))
         wait = np.full(len(order), np.inf)
         wait[order[:-1]] = np.where(np.diff(table_day[order]), np.inf, np.diff(instant[order]) / 1e6)
         known = timed & (wait <= BREAK)
         usual = self.table_days.sum(np.where(known, wait, 0)) / np.maximum(self.table_days.count(known), 1)
         return np.where(timed & (usual[table_day] > 0), np.where(known, wait, usual[table_day]), np.nan)
 
-    def _in_cents(self, name: str) -> Ints:
+    def _in_cents(self, name: str) -> Any:
         """Rounds the running total, not each row, so that a table's day is never more than half a cent out."""
         exact = self.bettors.sum(numbers(self.hands[name]))
         table_day = self.table_days.of_row[self.round_of_cell][self.cell_of_bettor]
@@ -132,13 +149,19 @@ class _Play:
         own, shared = (numbers(self.rules[name])[cell] for name in ("own", "shared"))
         return own * (squares + on_a_seat) + shared * together + side_bets
 
-    def _on_a_seat(self, of_hand: Groups) -> Any:
-        """What bets on the same seat add to the sum of squares, for each group."""
-        backed = np.zeros(len(self.rounds), bool)
-        backed[self.round_of_hand[numbers(self.hands["spot"]) > 1]] = True
-        rows = np.flatnonzero(backed.take(self.round_of_hand))
-        groups, swing = of_hand.only(rows), self.swing[rows]
-        seats = groups.within(self.round_of_hand[rows], len(self.rounds)).within(numbers(self.hands["seat"])[rows], 128)
+    def _backed_seats(self) -> tuple[Ints, Groups]:
+        """The hands on seats that have a bet behind, and their numbering by seat."""
+        seat = numbers(self.hands["seat"])
+        seats = int(seat.max(initial=0)) + 1
+        place, backed = self.round_of_hand * seats + seat, np.zeros(len(self.rounds) * seats, bool)
+        backed[place[numbers(self.hands["spot"]) > 1]] = True
+        rows = np.flatnonzero(backed.take(place))
+        used, of_row = np.unique(place[rows], return_inverse=True)
+        return rows, Groups(of_row, len(used))
+
+    def _on_a_seat(self, groups: Groups) -> Any:
+        """What bets on the same seat add to the sum of squares. `groups` numbers the backed hands."""
+        seats, swing = self.backed_seats.within(groups.of_row, groups.size), self.swing[self.backed]
         return groups.only(seats.one_row()).sum(seats.sum(swing) ** 2 - seats.sum(swing**2))
 
     def of_players(self) -> Columns:
@@ -153,7 +176,7 @@ class _Play:
         starts = np.flatnonzero(np.diff(turn.take(order), prepend=-1))
         turns, round_ = bettors.only(order.take(starts)), self.round_of_hand.take(order.take(starts))
         together = turns.sum(np.add.reduceat(self.swing.take(order), starts) ** 2)
-        time = self.time.take(round_)
+        time, on_a_seat = self.time.take(round_), self._on_a_seat(bettors.only(self.backed))
         return {
             "player": self.players,
             "rounds": turns.count(),
@@ -173,9 +196,7 @@ class _Play:
             **{name: self._in_cents(name) for name in ("theoretical", "mistakes")},
             **{name: self.charged.sum(numbers(self.findings[name])) for name in ("overpaid", "underpaid")},
             "findings": self.charged.count(numbers(self.findings["on_hand"], False)),
-            "variance": self._variance(
-                self.cell_of_bettor, self.squares, together, self._on_a_seat(bettors), self.side_variance
-            ),
+            "variance": self._variance(self.cell_of_bettor, self.squares, together, on_a_seat, self.side_variance),
         }
 
     def of_floor(self, players: Columns) -> Columns:
@@ -183,7 +204,7 @@ class _Play:
         of_round, paced = Groups(self.round_of_hand, len(self.rounds)), ~np.isnan(self.seconds)
         seats = of_round.sum((numbers(self.hands["spot"]) == 1) & (numbers(self.hands["hand"]) == 1))
         together = cells.sum(of_round.sum(self.swing) ** 2)
-        on_a_seat = self._on_a_seat(cells.only(self.round_of_hand))
+        on_a_seat = self._on_a_seat(cells.only(self.round_of_hand[self.backed]))
         return {
             **{name: bettors.sum(players[name]) for name in _SUMMED},
             "rounds": cells.count(),

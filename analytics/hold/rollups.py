@@ -1,21 +1,21 @@
 """Keeps the roll-ups in step with the record."""
 
 from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from datetime import date
 from typing import TYPE_CHECKING, NamedTuple
 
 import pyarrow as pa
 
-from analytics.hold.play_rollups import roll_up_play
+from analytics.hold.play_rollups import Stored, read_play, summed
 from analytics.hold.tray_rollups import roll_up_trays
 from ingest.warehouse.store import Change, Store
 
 if TYPE_CHECKING:
     from analytics.casino import Casino
 
-TABLES = ("floor_rollups", "player_rollups", "ledger_rollups", "tray_rollups")
-ROUNDS_AT_ONCE = 150_000
+ROUNDS_AT_ONCE = 200_000
 
 # The dates let DuckDB skip most of a table; the join then keeps only what was touched.
 _TOUCHED = 'gaming_day BETWEEN $first AND $last AND ("table", gaming_day) IN (SELECT "table", gaming_day FROM touched)'
@@ -34,23 +34,57 @@ def refresh(casino: "Casino", change: Change) -> None:
     if not change.touched:
         return
     store = casino.store
+    if not _only_adds_ledger(change):
+        _refresh_play(store, change.touched)
     with _choosing(store, change.touched) as period:
-        for table in TABLES:
+        for table in ("ledger_rollups", "tray_rollups"):
+            store.execute(f"DELETE FROM {table} WHERE {_TOUCHED}", period)
+        roll_up_trays(store, casino.file, {table for table, _ in change.touched}, _TOUCHED, period)
+
+
+def _only_adds_ledger(change: Change) -> bool:
+    return "ledger_versions" in change.digests and not {"round_versions", "superseded"} & change.digests.keys()
+
+
+def _refresh_play(store: Store, touched: Iterable[tuple[str, date]]) -> None:
+    with _choosing(store, touched) as period:
+        for table in ("floor_rollups", "player_rollups"):
             store.execute(f"DELETE FROM {table} WHERE {_TOUCHED}", period)
         sizes = store.execute(
             f"""SELECT "table", gaming_day, count(*), min(version), max(version) FROM now_rounds WHERE {_TOUCHED}
                 GROUP BY ALL ORDER BY min(version)""",
             period,
         ).fetchall()
-    for batch in _batches(map(_TableDay._make, sizes)):
+    # The transaction belongs to this thread, so it reads and writes while another sums.
+    with ThreadPoolExecutor(1) as worker:
+        summing = None
+        for stored in _read(store, map(_TableDay._make, sizes)):
+            before, summing = summing, worker.submit(summed, stored)
+            _insert(store, before)
+        _insert(store, summing)
+
+
+def _insert(store: Store, sums: Future[dict[str, pa.Table]] | None) -> None:
+    if sums:
+        for table, rows in sums.result().items():
+            store.insert(table, rows)
+
+
+def _read(store: Store, days: Iterable[_TableDay]) -> Iterator[Stored]:
+    for batch in _batches(days):
         first, last = min(day.first_version for day in batch), max(day.last_version for day in batch)
         # One table's day that is too large for a batch is summed in parts, each with rows of its own.
         step = ROUNDS_AT_ONCE if batch[0].rounds > ROUNDS_AT_ONCE else last - first + 1
-        with _choosing(store, [day[:2] for day in batch]) as period:
-            for start in range(first, last + 1, step):
-                roll_up_play(store, f"{_TOUCHED} AND version BETWEEN {start} AND {start + step - 1}", period)
-    with _choosing(store, change.touched) as period:
-        roll_up_trays(store, casino.file, {table for table, _ in change.touched}, _TOUCHED, period)
+        alone = last - first + 1 == sum(day.rounds for day in batch)  # no other rounds lie among these
+        for start in range(first, last + 1, step):
+            these = f"version BETWEEN {start} AND {min(start + step - 1, last)}"
+            if alone:
+                stored = read_play(store, these, {})
+            else:
+                with _choosing(store, [day[:2] for day in batch]) as period:
+                    stored = read_play(store, f"{_TOUCHED} AND {these}", period)
+            if stored:
+                yield stored
 
 
 @contextmanager
@@ -62,13 +96,18 @@ def _choosing(store: Store, table_days: Iterable[tuple[str, date]]) -> Iterator[
 
 
 def _batches(days: Iterable[_TableDay]) -> Iterator[list[_TableDay]]:
+    """Cut, where possible, between days whose rounds were not stored among each other, so that none is read twice."""
     batch: list[_TableDay] = []
-    rounds = 0
+    rounds = reached = clean_cut = 0
     for day in days:
-        if batch and rounds + day.rounds > ROUNDS_AT_ONCE:
-            yield batch
-            batch, rounds = [], 0
+        if day.first_version > reached:
+            clean_cut = len(batch)
+        while batch and rounds + day.rounds > ROUNDS_AT_ONCE:
+            cut = clean_cut or len(batch)
+            yield batch[:cut]
+            batch, clean_cut = batch[cut:], 0
+            rounds = sum(kept.rounds for kept in batch)
         batch.append(day)
-        rounds += day.rounds
+        rounds, reached = rounds + day.rounds, max(reached, day.last_version)
     if batch:
         yield batch

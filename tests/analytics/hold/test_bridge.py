@@ -131,13 +131,14 @@ def test_the_ledger_follows_a_change_of_rules_and_pit(casino, deal, count):
         [[tables]]
         ids = ["T1"]
         rules = "short"
+        pit = "Salon"
         from = 2026-03-16T15:00:00
     """
     early, late = {"time": "2026-03-16T14:30:00"}, {"time": "2026-03-16T16:00:00", "bet": 1000, "net": 1000}
     deal(early, late, config=config)
     count({"drop": 1}, {"shift": "swing", "drop": 20}, {"shift": "grave", "drop": 300}, config=config)
     rows = hold(casino, Scope(), "rules,pit")
-    assert picked(rows, "rules", "pit", "bet", "drop") == [("default", "Main", 100, 1), ("short", None, 1000, 320)]
+    assert picked(rows, "rules", "pit", "bet", "drop") == [("default", "Main", 100, 1), ("short", "Salon", 1000, 320)]
     assert float(rows[1]["theoretical"]) == pytest.approx(17.6, abs=0.1)  # 6:5 adds 1.36 points to 0.40
 
 

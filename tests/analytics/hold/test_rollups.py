@@ -57,3 +57,11 @@ def test_the_largest_bets_do_not_overflow(casino, deal):
     [row] = hold(casino, Scope())
     assert row["win"] == 120 * 99_999_999_999
     assert float(row["player_mistakes"] / row["bet"]) == pytest.approx(1.41, abs=0.02)
+
+
+def test_tables_stored_among_each_other_are_each_summed_once(casino, deal, monkeypatch):
+    monkeypatch.setattr(rollups, "ROUNDS_AT_ONCE", 4)
+    for day in (16, 17, 16):
+        deal(*({"table": table, "time": f"2026-03-{day}T10:00:00"} for table in ("T1", "T2", "T3")))
+    rebuild(casino)
+    assert wins(casino) == [(table, *won) for table in ("T1", "T2", "T3") for won in ((16, -200), (17, -100))]
