@@ -7,7 +7,7 @@ from typing import Any
 
 from analytics.casino import Casino
 from analytics.hold.explanation import explain, percent
-from analytics.hold.periods import days_covered
+from analytics.hold.periods import as_at, days_covered
 from analytics.hold.reconciliation import summary, tally
 from analytics.hold.slices import KEYS, NAMELESS, NO_DROP, has_drop
 from analytics.hold.what_if import in_all
@@ -55,9 +55,8 @@ def with_context(
         elif view in ("reconciliation", "openers"):
             context["headline"] = summary(tally(casino, scope))
         elif view == "to-date" and rows:
-            context["headline"] = "As at {as_at}, against the base period {base_from} to {base_to}.".format(**rows[0])
             context["total"] = question(casino, scope, **keywords | {"by": (), "paging": EVERYTHING})[0]
-            context["period"] = None
+            context |= {"headline": as_at(context["total"]), "period": None}
         elif view == "what-if" and rows:
             total = context["total"] = in_all(question(casino, scope, **keywords | {"paging": EVERYTHING}))
             way = "less" if total["change"] < 0 else "more"
@@ -118,7 +117,8 @@ def print_view(view: str, rows: Listing, context: Row) -> None:
     say()
     print_table(shown, [*keys, *columns.split()], right=[name for name in columns.split() if name not in _WORDS])
     if len(rows) < rows.total:
-        say(f"The first {len(rows):,} of {rows.total:,} rows.")
+        of_all = " The total is of them all." * (len(shown) > len(rows))
+        say(f"The first {len(rows):,} of {rows.total:,} rows.{of_all}")
     if view in _FOOTNOTES:
         say()
         _wrapped(_FOOTNOTES[view])

@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from typing import TYPE_CHECKING
 
 from analytics.hold.slices import PLACES, key_columns, key_order, keys_of, ledger_where, play_source, share
-from analytics.paging import EVERYTHING, Listing, Paging, fields_of, listed
+from analytics.paging import EVERYTHING, Listing, Paging, Row, fields_of, listed
 from analytics.scope import Scope
 from ingest.errors import PitwatchError
 
@@ -95,3 +95,11 @@ def to_date(
               FROM sides WHERE {within["year"]} OR {within["base"]} GROUP BY ALL)
         WHERE counted > 0"""
     return listed(casino.store, sql, parameters, fields, key_order(casino, keys), paging)
+
+
+def as_at(total: Row) -> str:
+    """Which days the total of `to_date` covers, in words."""
+    base = "base period, {base_from} to {base_to}".format(**total)
+    if total["base_drop"] is None and (total["year_drop"] is not None or total["base_win_over_bet"] is None):
+        return f"As at {total['as_at']}. The {base}, has no {'data' if total['year_drop'] is None else 'ledger'}."
+    return f"As at {total['as_at']}, against the {base}."

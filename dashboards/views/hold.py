@@ -18,7 +18,7 @@ from analytics.scope import Scope
 from dashboards import hold_charts
 from dashboards.access import is_api
 from dashboards.kit import Column, ListView, answer, cached, casino, here, link, link_to, page, scope, words
-from dashboards.kit.answers import json_response
+from dashboards.kit.answers import json_list, json_response, wants_json
 from ingest.casino_file import changes_from
 from ingest.rules.house_rules import PRESETS
 
@@ -79,6 +79,7 @@ def _slices(chosen: Scope, keys: list[str], with_ledger: bool) -> ListView:
 
     of_ledger = [
         figure("drop", "Drop", "money", hint="Statistical drop", minor=True),
+        figure("ledger_win", "Ledger win", "money", minor=True),
         figure("hold", "Hold", "percent", hint="The ledger's win over its drop"),
     ]
     of_bets = [figure("bet", "Bet", "money", minor=True), figure("win_over_bet", "Win over bet", "percent2")]
@@ -104,8 +105,10 @@ def index() -> Response:
     chosen = scope(whole_in_api=True)
     finer = "dealer" if chosen.first_day == chosen.last_day else "day"  # for a page about one table
     keys = _keys(finer if chosen.table and not is_api() else "table")
+    if wants_json():
+        return json_list(partial(hold, casino(), chosen, keys))
     if is_api() or request.args.get("format") == "csv":
-        return answer("hold/index.html", lambda: hold(casino(), chosen, keys), rows=_slices(chosen, keys, True))
+        return answer("hold/index.html", None, rows=_slices(chosen, keys, True))
     found = cached(why, chosen)
     total = found["total"]
     shown: dict[str, Any] = {}
@@ -114,7 +117,9 @@ def index() -> Response:
         counts = cached(reconciliation.tally, chosen) if with_ledger else None
         shown = {
             "rows": _slices(chosen, keys, with_ledger),
-            "waterfall": hold_charts.waterfall(total, counts and counts["difference"]) if total["hands"] else None,
+            "waterfall": hold_charts.waterfall(total, counts["difference"] if counts else None)
+            if total["hands"]
+            else None,
             "luck_band": hold_charts.luck_band(chosen),
             "heat_map": hold_charts.heat_map(chosen),
             "most_tables": hold_charts.MOST_TABLES,
@@ -140,7 +145,7 @@ def cumulative_api() -> Response:
 @blueprint.get("/api/hold/openers")
 def openers_api() -> Response:
     """Each opener against the closer before it. `exceptions=1` keeps those that differ."""
-    return json_response(reconciliation.openers(casino(), scope(whole_in_api=True), _only_exceptions()))
+    return json_list(partial(reconciliation.openers, casino(), scope(whole_in_api=True), _only_exceptions()))
 
 
 @page(blueprint, "/hold/to-date")
@@ -165,11 +170,12 @@ def to_date() -> Response:
 
     columns = [figure(f"{span}_win_over_bet", "percent2") for span in periods.SPANS]
     if with_ledger:
+        has_base = total["base_drop"] is not None
         columns = [figure("day_hold", "percent")]
         for span in ("month", "year"):
             columns += [figure(f"{span}_{name}", "money", minor=True) for name in ("drop", "win")]
-            columns += [figure(f"{span}_hold", "percent"), change(span)]
-        columns += [figure("base_hold", "percent")]
+            columns += [figure(f"{span}_hold", "percent"), *[change(span)] * has_base]
+        columns += [figure("base_hold", "percent")] * has_base
     question = partial(periods.to_date, casino(), chosen, keys, base)
     rows = ListView(question, [*map(_key_column, keys), *columns])
     shown = {"total": total, "with_ledger": with_ledger, "address": address, "keys": keys, "all_keys": PLACES}
@@ -217,6 +223,8 @@ def _trays(chosen: Scope, exceptions: bool, size: int = 50) -> ListView:
 def reconciled() -> Response:
     """The ledger's win against the hands', for each table and shift. `exceptions=1` keeps those that do not agree."""
     chosen, exceptions = scope(whole_in_api=True), _only_exceptions()
+    if wants_json():
+        return json_list(partial(reconciliation.reconciliation, casino(), chosen, exceptions))
     columns = _tray_columns(
         Column("previous_day", "Closed on", "day", minor=True),
         Column("previous_closer", "Closer before", "money"),
@@ -226,10 +234,9 @@ def reconciled() -> Response:
     counts = None if is_api() else cached(reconciliation.tally, chosen)
     return answer(
         "hold/reconciliation.html",
-        lambda: reconciliation.reconciliation(casino(), chosen, exceptions),
+        counts,
         trays=_trays(chosen, exceptions),
         openers=openers,
-        counts=counts,
         summary=counts and (reconciliation.summary(counts) if has_drop(chosen) else NO_DROP),
         exceptions=exceptions,
     )
@@ -240,7 +247,7 @@ def other_rules() -> Response:
     """Each table's expected win under the rule set `rules`, or with each `set=KEY=VALUE` changed."""
     chosen, rules = scope(whole_in_api=True), request.args.get("rules") or None
     settings = [setting for setting in request.args.getlist("set") if setting]
-    found = []
+    found: list[Row] = []
     if rules or settings or is_api():
         found = what_if.what_if(casino(), chosen, rules, changes_from(settings))
     columns = [

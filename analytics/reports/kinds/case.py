@@ -56,7 +56,7 @@ def _of_round(casino: Casino, played: Row) -> Draft:
         {"day": day, "round": played["round_id"]},
     ).fetchall()
     alert_ids = sorted(
-        {name for (name,) in citing} | {row["alert_id"] for row in findings.rows if _raised(casino, row)}
+        {name for (name,) in citing} | {row["alert_id"] for row in findings.rows if _raised(casino, row["alert_id"])}
     )
     alerts = [alert_detail(casino, name) for name in alert_ids]
     history = sorted((entry for alert in alerts for entry in alert["history"]), key=lambda entry: entry["at"])
@@ -84,9 +84,9 @@ def _of_round(casino: Casino, played: Row) -> Draft:
     return Draft(body, scope, reach, ids["ids"], {"round": played["round_id"]})
 
 
-def _raised(casino: Casino, finding: Row) -> bool:
+def _raised(casino: Casino, alert_id: str) -> bool:
     """Its kind of alert may be switched off."""
-    return bool(casino.store.value("SELECT count(*) FROM alert_records WHERE id = ?", [finding["alert_id"]]))
+    return bool(casino.store.value("SELECT count(*) FROM alert_records WHERE id = ?", [alert_id]))
 
 
 def _round_summary(played: Row, findings: Table) -> list[str]:
@@ -121,9 +121,10 @@ def _of_alert(casino: Casino, alert: Row) -> Draft:
             *([Table("evidence", "What was seen", _MEASURES, measures)] if measures else []),
             *_chart_table(alert["chart"]),
             alert_history(casino, "Notes and history", alert["history"], "None."),
-            *([_cited_table(alert), findings, *map(drawn, played), *round_tables(casino, played)] if cited else []),
         ],
     )
+    if cited:
+        body.parts += [_cited_table(alert), findings, *map(drawn, played), *round_tables(casino, played)]
     scope = Scope(alert["first_day"], alert["last_day"], table=alert["table"])
     tables = casino.store.value("SELECT tables FROM alert_records WHERE id = ?", [alert["id"]])
     period = alert["first_day"], alert["last_day"]

@@ -5,7 +5,7 @@ from datetime import timedelta
 from analytics.casino import Casino
 from analytics.hold.bridge import hold
 from analytics.hold.explanation import explain
-from analytics.hold.reconciliation import openers, reconciliation, tally
+from analytics.hold.reconciliation import openers, reconciliation, summary, tally
 from analytics.hold.slices import ledger_where, share
 from analytics.reports.document import Body, Chart, Column, Fact, Table, counted, total_of
 from analytics.reports.draft import DAY, HANDS, PIT, SHIFT, SOURCE, TABLE, Draft, money
@@ -37,7 +37,7 @@ def draft(casino: Casino, scope: Scope, reach: Reach) -> Draft:
     recaps = [_recap(casino, scope, key, total) for key in (TABLE, SHIFT, DAY)]
     difference = total_of(trays, "difference")["difference"]
     body = Body(
-        [explained["headline"], *_reconciled(tally(casino, scope))] if total else [],
+        [explained["headline"], summary(tally(casino, scope))] if total else [],
         [*hold_figures(total), Fact("difference", "Ledger less hands", difference, "money")] if total else [],
         [
             bars("Drop and win by table", recaps[0], DROP, WIN),
@@ -61,20 +61,6 @@ def bars(title: str, table: Table, *measures: Column) -> Chart:
     series = {measure.title: [row[measure.key] for row in table.rows] for measure in measures}
     series = {name: values for name, values in series.items() if any(value is not None for value in values)}
     return Chart(title, labels, series, measures[0].form)
-
-
-def _reconciled(counts: Row) -> list[str]:
-    said = []
-    if compared := counts["agrees"] + counts["differs"]:
-        said.append(f"The tray agrees with the hands in {counts['agrees']:,} of {counted(compared, 'table shift')}.")
-    if counts["differs"]:
-        said.append(f"It differs in {counts['differs']:,}, by {counts['difference']:,} in all (ledger less hands).")
-    for key, sides in (("ledger_only", "a ledger row and no hands"), ("hands_only", "hands and no ledger row")):
-        if counts[key]:
-            said.append(f"Table shifts with {sides}: {counts[key]:,}.")
-    if counts["openers_differ"]:
-        said.append(f"Openers that differ from the closer before them: {counts['openers_differ']:,}.")
-    return said
 
 
 def _recap(casino: Casino, scope: Scope, by: Column, total: Row | None) -> Table:
@@ -122,7 +108,7 @@ def _openers(opened: list[Row]) -> Table:
         [*columns, money("difference", "Difference"), STATUS],
         [row for row in opened if row["status"] != "agrees"],
         note="In a ledger-gap, hands were dealt between the two counts in a shift that has no ledger row.",
-        empty=f"None, of {counted(len(opened), 'opener')} with a closer to compare.",
+        empty=f"None, of {counted(len(opened), 'opener')} with a closer to compare." if opened else "None.",
     )
 
 

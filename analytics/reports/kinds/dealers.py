@@ -47,8 +47,10 @@ def draft(casino: Casino, scope: Scope, reach: Reach) -> Draft:
     table = Table("dealers", "Errors and money by dealer", COLUMNS, rows, total, _NOTE, "No round names its dealer.")
     costliest = sorted(rows, key=lambda row: -row["overpaid"] - row["underpaid"])
     figures = [Fact(key, title, total[key], form) for key, title, form, _ in (HANDS, ERRORS, OVERPAID, UNDERPAID)]
+    dealt = hold(casino, scope, ["dealer"])
+    mispaid = total_of([row for row in dealt if row["dealer"] is not None], "overpaid", "underpaid")
     body = Body(
-        _summary(rows, total) if rows else [],
+        _summary(rows, total, mispaid) if rows else [],
         [Fact("dealers", "Dealers", len(rows), "count"), *figures] if rows else [],
         [
             bars("Most errors per 1,000 hands", replace(table, rows=rows[:MOST_CHARTED]), RATE),
@@ -59,20 +61,25 @@ def draft(casino: Casino, scope: Scope, reach: Reach) -> Draft:
     unnamed = [
         f"Rounds that name no dealer, and so are left out: {row['rounds']:,}, with {row['overpaid']:,} overpaid and "
         f"{row['underpaid']:,} underpaid."
-        for row in hold(casino, scope, ["dealer"])
+        for row in dealt
         if row["dealer"] is None
     ]
     reach.alerts = list(OF_FINDINGS)
     return Draft(body, scope, reach, unchecked=unnamed)
 
 
-def _summary(rows: list[Row], total: Row) -> list[str]:
+def _summary(rows: list[Row], total: Row, mispaid: Row) -> list[str]:
+    """`mispaid` is all that was paid wrongly in these dealers' rounds, whatever the cause."""
     said = [
         f"{counted(len(rows), 'dealer')} dealt {counted(total['hands'], 'hand')} with "
         f"{counted(total['errors'], 'error')}: {total['overpaid']:,} overpaid and {total['underpaid']:,} underpaid."
     ]
     if total["absorbed"]:
-        said.append(f"Findings that come of a table playing other rules, and are no dealer's: {total['absorbed']:,}.")
+        said.append(
+            f"Left out, as they come of a table playing other rules than those posted: "
+            f"{counted(total['absorbed'], 'finding')}. With them, {mispaid['overpaid']:,} was overpaid and "
+            f"{mispaid['underpaid']:,} underpaid."
+        )
     return [*said, "A rate on few hands is mostly chance. An error is what the log shows, and says nothing of intent."]
 
 

@@ -9,7 +9,7 @@ from analytics.alerts.queue import investigations
 from analytics.casino import Casino
 from analytics.hold.bridge import hold
 from analytics.hold.explanation import PARTS, explain
-from analytics.hold.periods import to_date
+from analytics.hold.periods import as_at, to_date
 from analytics.reports.document import Body, Chart, Column, Table, in_words
 from analytics.reports.draft import DAY, HANDS, SHIFT, TABLE, Draft, money
 from analytics.reports.kinds.daily import DROP, HOLD, WIN, bars, hold_figures
@@ -89,7 +89,10 @@ def _charts(parts: list[Row], table: Table, has_hold: bool) -> list[Chart]:
     if not parts:
         return [chart]
     amounts = [part["amount"] for part in parts]
-    labels = [*(PARTS[part["part"]] for part in parts), "Win"]
+    labels = [
+        *(PARTS[part["part"]] for part in parts),
+        "Ledger win" if parts[-1]["part"] == "tray_differences" else "Win",
+    ]
     return [Chart("From theoretical to win", labels, {"Win": [*amounts, sum(amounts)]}, waterfall=True), chart]
 
 
@@ -104,15 +107,14 @@ def _slices(casino: Casino, scope: Scope, keys: list[Column], total: Row) -> Tab
 
 
 def _to_date(casino: Casino, scope: Scope, by: Column, whole: Row | None) -> Table:
-    columns = [by]
+    columns, has_base = [by], bool(whole and whole["base_drop"] is not None)
     for span, title in _SPANS.items():
-        columns += [money(f"{span}_drop", f"{title} drop"), money(f"{span}_win", f"{title} win")]
-        columns.append(Column(f"{span}_hold", f"{title} hold", "share"))
-    columns += [Column(f"{span}_change", f"{span.capitalize()} less base", "points") for span in ("month", "year")]
-    note = whole and (
-        f"As at {whole['as_at']}, against the base period {whole['base_from']} to {whole['base_to']}. Drop is "
-        "statistical drop, win is the ledger's, and differences are in points of hold."
-    )
+        printed = has_base or span != "base"
+        columns += [money(f"{span}_{name}", f"{title} {name}", printed) for name in ("drop", "win")]
+        columns.append(Column(f"{span}_hold", f"{title} hold", "share", printed))
+    for span in ("month", "year"):
+        columns.append(Column(f"{span}_change", f"{span.capitalize()} less base, in points", "points", has_base))
+    note = whole and f"{as_at(whole)} Drop is statistical drop, and win is the ledger's."
     rows = [row for row in to_date(casino, scope, [by.key]) if (row["year_drop"], row["base_drop"]) != (None, None)]
     title = f"Day, month and year to date, by {by.title.lower()}"
     return Table(f"to-date-by-{by.key}", title, columns, rows, whole, note or "", "No ledger covers these days.")

@@ -38,8 +38,9 @@ class Paper:
         self.canvas.setCreator("Pitwatch")
         # Even when invariant, ReportLab takes a date from the environment, and mixes it into the file's id.
         self.canvas.setDateFormatter(lambda *_: "D:20000101000000Z")
-        self.canvas._doc.signature = hashlib.md5(usedforsecurity=False)
-        self.letters = Lettering(self.canvas._doc, font)
+        document = vars(self.canvas)["_doc"]
+        document.signature = hashlib.md5(usedforsecurity=False)
+        self.letters = Lettering(document, font)
         self.left, self.right, self.top = MARGIN, width - MARGIN, height - TOP_MARGIN
         self.width, self.y = self.right - self.left, self.top
         self._bookmarks = 0
