@@ -103,5 +103,9 @@ def measure(days: int = 1_000) -> dict[str, dict[str, float]]:
     return {scene: measure_scene(scene, days, seed) for seed, scene in enumerate(SCENES, 1)}
 
 
-if __name__ == "__main__":
+def main() -> None:
     print(json.dumps(measure(), indent=2))
+
+
+if __name__ == "__main__":
+    main()

@@ -43,5 +43,9 @@ def measure(findings: int = FINDINGS) -> dict[str, float]:
     return result
 
 
-if __name__ == "__main__":
+def main() -> None:
     print(json.dumps(measure(), indent=2))
+
+
+if __name__ == "__main__":
+    main()
