@@ -213,7 +213,7 @@ def judge_spot(hands: Hands, spot: Spot, dealer: Dealer, rules: Rules, book: Rul
             judge_insurance(hands, row, spot, dealer, rules, out)
             waiting = waiting or (dealer.may_have_blackjack and not dealer.blackjack)
     bet = hands.bet[spot.first]
-    if bet + hands.promo[spot.first] < rules.min_bet or bet > rules.max_bet:
+    if (bet or hands.promo[spot.first]) < rules.min_bet or bet > rules.max_bet:  # a coupon counts only played alone
         out.faults[spot.first] |= Fault.BET_OUTSIDE_LIMITS
     return Table(may_be_live, waiting, played)
 

@@ -101,6 +101,8 @@ test_limits = each_of(
     case("at both", "T 8", hand("T T", 10), min_bet=10, max_bet=10),
     case("under", "T 8", hand("T T", 10), min_bet=15, finds="bet-outside-limits"),
     case("over", "T 8", hand("T T", 600, bet=600), max_bet=500, finds="bet-outside-limits"),
+    case("under, with a coupon", "T 8", hand("T T", 20, promo=10), min_bet=15, finds="bet-outside-limits"),
+    case("a coupon alone", "T 8", hand("T T", 15, bet=0, promo=15), min_bet=15),
     case("a double may pass the maximum", "T 8", hand("6 5 9", 20, "double"), max_bet=10),
     case("once for a split", "T 7", *ACES, min_bet=15, finds="bet-outside-limits"),
 )

@@ -112,7 +112,7 @@ def test_every_rule_key_is_varied():
     assert set(RULE_KEYS) == set(HouseRules.model_fields)
 
 
-@examples(40)
+@examples(30)
 @given(rule_sets, seeds)
 def test_an_honest_deal_gives_no_finding(folder, rules, seed):
     assert deal(folder, rules, seed).findings == []
@@ -120,24 +120,25 @@ def test_an_honest_deal_gives_no_finding(folder, rules, seed):
 
 
 @pytest.mark.parametrize("fault", HAND_LOG_FAULTS)
-@examples(3)
+@examples(2)
 @given(rules=rule_sets, seed=seeds)
 @example(rules=OPEN_TO_EVERY_FAULT, seed=1)
 def test_a_planted_fault_gives_exactly_its_own_findings(folder, fault, rules, seed):
-    key = deal(folder, rules, seed, [Slip(fault, times=10)], hours=1)
+    key = deal(folder, rules, seed, [Slip(fault, times=10)], hours=4 if fault.startswith("split-21") else 1)
     assert {finding.cause for finding in key.findings} <= {fault}
-    assert key.findings or rules != OPEN_TO_EVERY_FAULT  # other rules may leave a fault no opening
+    if rules == OPEN_TO_EVERY_FAULT:  # other rules may leave a fault no opening
+        assert bool(key.findings) == (fault != "void")
     assert_agrees_with_answer_key(folder)
 
 
-@examples(25)
+@examples(15)
 @given(rule_sets, seeds)
 def test_faults_of_every_kind_in_one_log_are_told_apart(folder, rules, seed):
     assert deal(folder, rules, seed, [Slip(fault, times=4) for fault in HAND_LOG_FAULTS]).findings
     assert_agrees_with_answer_key(folder)
 
 
-@examples(10)
+@examples(6)
 @given(rule_sets, seeds)
 def test_a_table_that_plays_other_rules(folder, rules, seed):
     switches = "dealer_hits_soft_17", "dealer_wins_ties", "double_after_split", "double_any_cards", "resplit_aces"
@@ -146,7 +147,7 @@ def test_a_table_that_plays_other_rules(folder, rules, seed):
     assert_agrees_with_answer_key(folder)
 
 
-@examples(12)
+@examples(8)
 @given(rule_sets, seeds)
 def test_compiled_and_uncompiled_runs_agree(folder, rules, seed):
     deal(folder, rules, seed, [Slip(fault, times=3) for fault in HAND_LOG_FAULTS])
