@@ -83,7 +83,7 @@ class Casino:
 
     def adopt(self, config: CasinoFile, who: str) -> str | None:
         """Use this casino file from now on. Gives a warning if it would judge stored rounds otherwise."""
-        with self.store.change("casino file", who) as change:
+        with self._changing("casino file", who, None, silent) as change:
             old = self.file
             self._keep(change, config)
             outdated = outdated_tables(self.store, old, config) if config.text != old.text else None
@@ -135,12 +135,13 @@ class Casino:
         """What is derived from the record is refreshed in the same transaction, so the two never disagree."""
         with self.store.change(kind, who, reason) as change:
             yield change
-            if change.touched:
-                progress("Refreshing hold and alerts", 0, 0)
+            if change.digests:
                 from analytics.alerts import refresh as alerts  # slow to import, and most commands only read
                 from analytics.hold import rollups
 
-                rollups.refresh(self, change)
+                progress("Refreshing hold and alerts", 0, 0)
+                if change.touched:
+                    rollups.refresh(self, change)
                 alerts.refresh(self, change)
         self.changed.set()
 

@@ -1,5 +1,6 @@
 """Flags that several commands share."""
 
+import os
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
@@ -9,7 +10,7 @@ import click
 from click.core import ParameterSource
 
 Command = Callable[..., Any]
-DEFAULT_DB = "pitwatch.duckdb"
+DEFAULT_DB = os.environ.get("PITWATCH_DB") or "pitwatch.duckdb"
 
 db_flag = click.option(
     "--db",
