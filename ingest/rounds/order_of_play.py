@@ -11,8 +11,8 @@ import pyarrow.compute as pc
 from ingest.logs.events.sequence import Parts, Standing, event_of
 from ingest.logs.grid import Ints
 from ingest.logs.rows import numbers
-from ingest.rounds.round_set import RoundSet
-from ingest.rules.events import MAIN, Events, Kind
+from ingest.rounds.round_set import RoundSet, members
+from ingest.rules.events import MAIN, Events, Kind, among
 from ingest.rules.house_rules import HouseRules
 from ingest.rules.order import Breach, Procedure, check_order
 
@@ -22,7 +22,7 @@ class OrderOfPlay:
 
     def __init__(self, sequences: pa.ChunkedArray, rule_sets: list[HouseRules], rule_set: Ints) -> None:
         self.count, self.rounds = len(sequences), np.flatnonzero(numbers(sequences.is_valid()))
-        self.parts = Parts.of_column(sequences.drop_null().combine_chunks())
+        self.parts = Parts.untimed(sequences.drop_null().combine_chunks())
         lists = pc.split_pattern(self.parts.events, ";")
         self.starts, tokens = numbers(lists.offsets).astype(np.int64), lists.flatten().dictionary_encode()
         self._distinct, self._which = list(map(event_of, tokens.dictionary.to_pylist())), numbers(tokens.indices)
@@ -91,9 +91,11 @@ class OrderOfPlay:
             events, rows = self.events, np.flatnonzero(unsettled)
             seat, spot = (numbers(rounds.hands[name])[rows] for name in ("seat", "spot"))
             keys = ((np.searchsorted(self.rounds, rounds.round_of_hand[rows]) << 7 | seat) << 7 | spot) << 7
-            for_the_seat = np.flatnonzero((events.kind == Kind.SETTLE) & (events.wager == MAIN) & (events.hand == 0))
-            was_bet = np.isin(keys, events.hand_key(events.where(Kind.BET), 0))
-            unsettled[rows] = was_bet & ~np.isin(keys, events.hand_key(for_the_seat, 0))
+            own, _ = members(self.starts, np.unique(keys >> 21))
+            kind = events.kind[own]
+            for_the_seat = own[(kind == Kind.SETTLE) & (events.wager[own] == MAIN) & (events.hand[own] == 0)]
+            was_bet = among(keys, events.hand_key(own[kind == Kind.BET], 0))
+            unsettled[rows] = was_bet & ~among(keys, events.hand_key(for_the_seat, 0))
         return unsettled
 
     def of_round(self, number: int) -> "RoundOrder":

@@ -14,6 +14,8 @@ WAGERS = ("main", "insurance", "tip", "promo")  # any other name is a side bet
 MAIN, INSURANCE, TIP, PROMO, FIRST_SIDE_BET = range(5)
 DEALER = 0  # the seat of the dealer's cards
 _ACTIONS = {action.name.lower().replace("_", "-"): action.value for action in Action}
+# Of each column of Events after the round. Narrow columns are several times quicker to scan.
+_WIDTHS = (np.int8, np.int16, np.int8, np.int16, np.int8, np.int8, np.int32, np.int64)
 
 
 class Kind(IntEnum):
@@ -76,11 +78,15 @@ class Events(NamedTuple):
             )
             for kind, seat, hand, what, amount, _, spot, _ in distinct
         ]
-        columns = np.array(values, np.int64).reshape(-1, len(cls._fields) - 1).T.copy()
-        return cls(round_, *(column[which] for column in columns))
+        columns = np.array(values, np.int64).reshape(-1, len(_WIDTHS)).T
+        which = which.astype(np.intp, copy=False)
+        return cls(round_, *(column.astype(width).take(which) for column, width in zip(columns, _WIDTHS, strict=True)))
 
-    def where(self, kind: Kind) -> Column:
-        return np.flatnonzero(self.kind == kind)
+    def where(self, first: Kind, last: Kind | None = None) -> Column:
+        """The events of one kind, or of a run of kinds."""
+        if last is None:
+            return np.flatnonzero(self.kind == first.value)
+        return np.flatnonzero((self.kind >= first.value) & (self.kind <= last.value))
 
     def seat_key(self, places: Column) -> Column:
         return self.round[places] << 7 | self.seat[places]
@@ -94,12 +100,13 @@ class Events(NamedTuple):
 
     def wagered_hand(self, places: Column) -> Column:
         """Only a main or tip bet can lie on a split seat's later hand."""
-        return np.where(np.isin(self.wager[places], (MAIN, TIP)), np.maximum(self.hand[places], 1), 1)
+        wager = self.wager[places]
+        return np.where((wager == MAIN) | (wager == TIP), np.maximum(self.hand[places], 1), 1)
 
     def first_in_round(self, places: Column) -> Column:
         """For each round, the first of these events; or a place past the end."""
         first = np.full(self.round[-1] + 1, len(self.round))
-        opening = places[opens_run(self.round[places])]
+        opening = places[opens_run(self.round.take(places))]
         first[self.round[opening]] = opening
         return first
 
@@ -114,6 +121,12 @@ def opens_run(keys: Column) -> Any:
     opens = np.ones(len(keys), bool)
     opens[1:] = keys[1:] != keys[:-1]
     return opens
+
+
+def among(keys: Column, others: Column) -> Any:
+    """Like `np.isin`, and quicker for keys that are nearly in order."""
+    others = np.append(np.sort(others, kind="stable"), np.iinfo(np.int64).max)
+    return others[np.searchsorted(others, keys)] == keys
 
 
 def place_in_run(keys: Column) -> Column:

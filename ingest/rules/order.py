@@ -7,7 +7,7 @@ import numpy as np
 
 from ingest.rules.batch import Column
 from ingest.rules.cards import ACE, TEN, Action
-from ingest.rules.events import DEALER, INSURANCE, PROMO, Events, Kind, count_before, opens_run, place_in_run
+from ingest.rules.events import DEALER, INSURANCE, PROMO, Events, Kind, among, count_before, opens_run, place_in_run
 from ingest.rules.house_rules import HouseRules
 
 _LAST_HAND = (1 << 7) - 1
@@ -70,8 +70,10 @@ def _dealers_two(
 ) -> tuple[Column, Column]:
     """A hole card that goes out first, but is logged only when it is turned over, leaves the up card first."""
     first, second = (events.first_in_round(to_dealer[held == count]) for count in (0, 1))
-    after_deal = np.isin(events.kind, (Kind.ACTION, Kind.SETTLE)) | (events.wager == INSURANCE)
-    deal_ends = events.first_in_round(np.flatnonzero(after_deal))
+    deal_ends = np.minimum(
+        events.first_in_round(events.where(Kind.ACTION, Kind.SETTLE)),
+        events.first_in_round(np.flatnonzero(events.wager == INSURANCE)),
+    )
     both_dealt = procedure.has_hole_card & (second < deal_ends)
     turned = procedure.hole_card_first & both_dealt & (first < events.first_in_round(second_cards))
     return np.where(turned, second, first), np.where(turned, first, np.where(both_dealt, second, len(events.round)))
@@ -80,7 +82,7 @@ def _dealers_two(
 def _naturals(events: Events, first_two: Column) -> Column:
     """The seats that were dealt a blackjack."""
     aces, tens = (events.seat_key(first_two[events.value[first_two] == value]) for value in (ACE, TEN))
-    return aces[np.isin(aces, tens)]
+    return aces[among(aces, tens)]
 
 
 def _plays(events: Events, drawn: Column, naturals: Column, procedure: Procedure) -> Column:
@@ -89,8 +91,8 @@ def _plays(events: Events, drawn: Column, naturals: Column, procedure: Procedure
     actions = actions[events.spot[actions] == 1]
     action, seats = events.action[actions], events.seat_key(actions)
     any_time = (action == Action.SURRENDER) & procedure.early_surrender[events.round[actions]]
-    any_time |= (action == Action.EVEN_MONEY) | ((action == Action.STAND) & np.isin(seats, naturals))
-    return _in_order(actions[~any_time], drawn[~np.isin(events.seat_key(drawn), seats[action == Action.DOUBLE])])
+    any_time |= (action == Action.EVEN_MONEY) | ((action == Action.STAND) & among(seats, naturals))
+    return _in_order(actions[~any_time], drawn[~among(events.seat_key(drawn), seats[action == Action.DOUBLE])])
 
 
 def _in_order(some: Column, others: Column) -> Column:
@@ -101,7 +103,7 @@ def _check_turns(events: Events, moves: Column, out: OrderVerdicts) -> None:
     """Both hands of a split may get their second card at once, so a card speaks for its seat and not for a hand."""
     seat, is_card = events.seat[moves], events.kind[moves] == Kind.CARD
     turn = np.where(seat == DEALER, _DEALERS_TURN, seat << 7 | np.where(is_card, 0, events.hand[moves]))
-    turn |= events.round[moves] << 14
+    turn = events.round[moves] << 14 | turn
     reached, due_by = np.maximum.accumulate(turn), turn | np.where(is_card, _LAST_HAND, 0)
     passed_over = np.flatnonzero(due_by < reached)
     passed_over = passed_over[opens_run(events.round[moves[passed_over]])]

@@ -39,18 +39,20 @@ def cut_lines(block: bytes, kept: Sequence[str], dropped: Sequence[str]) -> Cut:
     padded[:_WINDOW], data = 0, padded[_WINDOW:]
     data[:] = np.frombuffer(block, np.uint8)
     starts = np.concatenate([[0], np.flatnonzero(data == ord("\n")) + 1])
-    after_colons = np.flatnonzero(data == ord(":")) + 1
+    after_colons = np.flatnonzero((data == ord(":")) & (padded[_WINDOW - 1 : -1] == ord('"'))) + 1
     before = np.ndarray(len(data), "<u8", padded, strides=(1,))[after_colons]
     key = np.full(len(after_colons), -1, np.int8)
     for number, ending in enumerate(map(ending_of, [*kept, *dropped])):
         key[before >> np.uint64(8 * (_WINDOW - len(ending))) == int.from_bytes(ending, "little")] = number
-    begins, key = after_colons[key >= 0], key[key >= 0]
+    wanted = np.flatnonzero(key >= 0)
+    begins, key = after_colons[wanted], key[wanted]
 
     line = np.searchsorted(starts, begins, "right") - 1
     commas = np.append(np.flatnonzero(data == ord(",")), len(data))
     ends = np.minimum(commas[np.searchsorted(commas, begins)], starts[line + 1] - 2)  # or else the closing brace
     cuttable = (begins < ends) & (ends < np.append(begins[1:], len(data)))
-    begins, ends, key, line = begins[cuttable], ends[cuttable], key[cuttable], line[cuttable]
+    if not cuttable.all():
+        begins, ends, key, line = begins[cuttable], ends[cuttable], key[cuttable], line[cuttable]
 
     unsure, values = np.zeros(len(starts) - 1, bool), {}
     pieces = _pieces(block, begins, ends)

@@ -36,8 +36,9 @@ class Play:
         self.events = events
         self._words = pa.array([event.what for event in stream.distinct], pa.string())
         self._event = stream.event
-        moves = np.flatnonzero(((events.kind == Kind.CARD) | (events.kind == Kind.ACTION)) & (events.seat != DEALER))
-        self.moves = moves[events.spot[moves] == 1]  # those betting behind make no decisions
+        moves = events.where(Kind.CARD, Kind.ACTION)
+        # Those betting behind make no decisions.
+        self.moves = moves[(events.seat[moves] != DEALER) & (events.spot[moves] == 1)]
         self.hand_then = events.hand.copy()
         self.hand_then[self.moves] = 1
         self.hand_finally = self.hand_then.copy()

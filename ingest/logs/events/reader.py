@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
+from ingest.ahead import ahead
 from ingest.errors import PitwatchError
 from ingest.logs.columns import HAND_LOG
 from ingest.logs.dialect import Dialect
@@ -32,25 +33,31 @@ class EventReader:
         self.tables: dict[int, TableState] = {}
         self._met = {NO_TABLE}
         self._left_pending: set[int] = set()  # tables whose last round in an earlier file was pending
-        self._unreadable = 0
+        self._unreadable = self._made_no_row = 0
 
     def rows(self) -> Iterator[pa.Table]:
         if opening_text(self.source).lstrip().startswith(("[", "{\n", "{\r")):
             raise PitwatchError(f"{self.source.name}: an event log has one JSON object on each line (JSON Lines)")
         held: list[Stream] = []
-        for block in self._blocks():
-            new = self.lines.read(block)
-            if not len(new.event):
-                continue
-            self._check_readable(new)
-            stream = by_table([*self._carried(new), *held], new, self.number)
-            round_ = np.cumsum(round_starts(stream)) - 1
-            last = round_[np.roll(opens_run(stream.table), -1) & (stream.table != NO_TABLE)]
-            going_on = np.isin(round_, last[np.bincount(round_)[last] <= MAX_ROUND_EVENTS])
-            held = [stream.take(going_on).compacted()]
-            yield from self._rows_of(stream.take(~going_on), log_ends=False)
+        with ahead(self._streams()) as streams:
+            for new in streams:
+                stream = by_table([*self._carried(new), *held], new, self.number)
+                round_ = np.cumsum(round_starts(stream)) - 1
+                last = round_[np.roll(opens_run(stream.table), -1) & (stream.table != NO_TABLE)]
+                going_on = np.isin(round_, last[np.bincount(round_)[last] <= MAX_ROUND_EVENTS])
+                held = [stream.take(np.flatnonzero(going_on)).compacted()]
+                yield from self._rows_of(stream.take(~going_on), log_ends=False)
         for stream in held:
             yield from self._rows_of(stream, log_ends=True)
+        self.tally.skipped += self._made_no_row
+
+    def _streams(self) -> Iterator[Stream]:
+        """Runs a block ahead, on another thread, which has the tally to itself."""
+        for block in self._blocks():
+            new = self.lines.read(block)
+            if len(new.event):
+                self._check_readable(new)
+                yield new
 
     def _blocks(self) -> Iterator[bytes]:
         for block in text_blocks(self.source):
@@ -72,7 +79,7 @@ class EventReader:
         if self.earlier is None or len(self._met) > len(self.lines.tables):
             return
         kind = new.kind
-        for name, table in self.lines.tables.items():
+        for name, table in self.lines.tables.copy().items():
             if table in self._met or not len(own := np.flatnonzero(new.table == table)):
                 continue
             self._met.add(table)
@@ -96,7 +103,7 @@ class EventReader:
         rows, skipped = rounds.rows(
             list(self.lines.tables), ~carried | left_pending | more_play | log_ends, left_pending
         )
-        self.tally.skipped += skipped
+        self._made_no_row += skipped
         if len(rows):
             yield rows
 

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from ingest.logs.events.play import Play, Problems, picked
 from ingest.logs.events.sequence import MILLISECOND, Habit, Parts, Standing, files_text, joined, token_of
-from ingest.logs.events.shoe import PLAY, TableState, follow_tables
+from ingest.logs.events.shoe import TableState, follow_tables
 from ingest.logs.events.stream import NO_TABLE, Stream
 from ingest.logs.events.wagers import Wagers
 from ingest.logs.grid import Ints
@@ -24,7 +24,7 @@ NO_BETS = "no bet was placed"
 
 def round_starts(stream: Stream) -> Any:
     """The stream is in order of table. Events before a table's first round make a stretch of their own."""
-    return (stream.kind == Kind.ROUND) | opens_run(stream.table) | (stream.table == NO_TABLE)
+    return (stream.kind == Kind.ROUND.value) | opens_run(stream.table) | (stream.table == NO_TABLE)
 
 
 class Rounds:
@@ -38,7 +38,8 @@ class Rounds:
         self.span = np.add.reduceat(stream.span, self.heads)
         self.own_line = picked(stream.line, self._first(np.flatnonzero(stream.span)), 1)
         self.begun = events.kind[self.heads] == Kind.ROUND
-        self.played = self._first(np.flatnonzero(np.isin(events.kind, PLAY))) >= 0
+        self.first_play = self._first(events.where(Kind.BET, Kind.VOID))
+        self.played = self.first_play >= 0
         self.void = self._first(events.where(Kind.VOID))
 
         problems: Problems = {}
@@ -69,7 +70,7 @@ class Rounds:
             at: why for at, why in of_play.items() if self.void[events.round[at]] < 0 or events.kind[at] == Kind.SETTLE
         }
         unread = np.flatnonzero(np.array([bool(event.problem) for event in stream.distinct])[stream.event])
-        plays, lost = self._first(np.flatnonzero(np.isin(events.kind, PLAY))), self._first(events.where(Kind.LOST))
+        plays, lost = self.first_play, self._first(events.where(Kind.LOST))
         in_order_of_blame = (
             {place: stream.at(place).problem for place in unread.tolist()},
             dict.fromkeys(plays[~self.begun & self.played].tolist(), "the log does not hold the start of this round"),
@@ -136,7 +137,7 @@ class Rounds:
         rounds, bets, columns = self.wagers.round, self.wagers.opening_bets(), self.wagers.columns()
         columns["line"] = np.where(self.stream.span[bets], self.stream.line[bets], self.own_line[rounds])
         # A shoe that only reads cards records no actions, like a hand log without that column.
-        silent = np.array([not state.habits & Habit.ACTIONS.value for state in self.states])
+        silent = np.array([state.habits for state in self.states]) & Habit.ACTIONS.value == 0
         if silent.any():
             cards = self.play.cards
             silent &= self._first(cards[count_before(self.events.seat_key(cards)) >= 2]) >= 0
@@ -190,8 +191,5 @@ class Rounds:
     def _tokens(self) -> pa.Array:
         """Each card and action is kept with the number that its hand had at that moment."""
         keys = pa.array(self.stream.event << 7 | self.play.hand_then).dictionary_encode()
-        tokens = []
-        for key in keys.dictionary.to_pylist():
-            event = self.stream.distinct[key >> 7]
-            tokens.append(token_of(event if event.hand == key & 127 else event._replace(hand=key & 127)))
+        tokens = [token_of(self.stream.distinct[key >> 7], key & 127) for key in keys.dictionary.to_pylist()]
         return pa.array(tokens).take(keys.indices)

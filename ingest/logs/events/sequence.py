@@ -87,9 +87,11 @@ class Parts(NamedTuple):
         return cls(*sequence.split("|"))
 
     @classmethod
-    def of_column(cls, sequences: pa.Array) -> "Parts":
-        parts, count = pc.split_pattern(sequences, "|").flatten(), len(cls._fields)
-        return cls(*(parts.take(np.arange(place, len(parts), count)) for place in range(count)))
+    def untimed(cls, sequences: pa.Array) -> "Parts":
+        """A column of each part up to the events, which are all that judging needs."""
+        parts = pc.split_pattern(sequences, "|", max_splits=4).flatten()
+        shoe, standing, habits, events = (parts.take(np.arange(place, len(parts), 5)) for place in range(4))
+        return cls(shoe, standing, habits, events, None, None, None, None)
 
     def text(self) -> str:
         return "|".join(self)
@@ -123,8 +125,8 @@ def files_text(sources: Sequence[int]) -> str:
 
 
 @lru_cache(2**16)
-def token_of(event: Event) -> str:
-    kind, seat, hand, what, amount, name, spot, _ = event
+def token_of(event: Event, hand: int) -> str:
+    kind, seat, _, what, amount, name, spot, _ = event
     what, name = what.translate(_ESCAPES), name.translate(_ESCAPES)
     cents = "" if amount is None else amount
     return f"{kind:d},{seat or ''},{hand or ''},{what},{cents},{name},{spot if spot > 1 else ''}".rstrip(",")

@@ -1,5 +1,6 @@
 """Follows each table's shoe, and what its log is in the habit of recording, from round to round."""
 
+from bisect import insort
 from typing import NamedTuple
 
 import numpy as np
@@ -31,34 +32,46 @@ class TableState(NamedTuple):
 
 def follow_tables(stream: Stream, events: Events, starts: Ints, tables: dict[int, TableState]) -> list[TableState]:
     """Each round's state as its first card is dealt. `tables` is moved on past the rounds."""
-    kind = events.kind
-    under_way = events.first_in_round(np.flatnonzero(np.isin(kind, _UNDER_WAY)))
-    dealt = (events.first_in_round(events.where(Kind.CARD)) < len(kind)).tolist()
-    marks = np.union1d(np.flatnonzero((kind >= Kind.SHUFFLE) & (kind <= Kind.LOST)), under_way[under_way < len(kind)])
-    bounds, places, kinds = np.searchsorted(marks, starts).tolist(), marks.tolist(), kind[marks].tolist()
-    found = []
+    first_card = events.first_in_round(events.where(Kind.CARD))
+    under_way = np.minimum(first_card, events.first_in_round(events.where(Kind.SETTLE, Kind.VOID)))
+    marks = events.where(Kind.SHUFFLE, Kind.LOST)
+    bounds, found = np.searchsorted(marks, starts).tolist(), []
     for number, (table, shown) in enumerate(zip(stream.table[starts[:-1]].tolist(), _habits(events), strict=True)):
-        shoe, (shuffled, burned, cut, _), habits = tables.get(table) or TableState()
-        habits, began_past_cut, own, left = habits | shown, cut, None, Left.IN_PLAY
-        for mark in range(bounds[number], bounds[number + 1]):
-            place, what = places[mark], kinds[mark]
-            if what < Kind.SHUFFLE:
-                own, left = (shoe, (shuffled, burned, began_past_cut)), Left.IN_PLAY
-                burned = None if dealt[number] else burned
-            elif what == Kind.CUT_CARD:
-                cut = True
-            elif what == Kind.BURN:
-                burned = None if burned is None else (*burned[: MOST_BURNED - 1], stream.at(place).what)
-            elif what == Kind.LOST and place + 1 < starts[number + 1] and kind[place + 1] in PLAY:
-                burned = None
-            else:  # a shuffle, or a lost line where one could have been
-                shoe, shuffled = stream.at(place).name or None, int(stream.written[place])
-                burned, cut, began_past_cut = () if what == Kind.SHUFFLE else None, False, False
-                left = Left.SHUFFLED
-        name, state = own or (shoe, (shuffled, burned, began_past_cut))
-        found.append(TableState(name, ShoeState(*state, left or (Left.AT_THE_CUT if cut else Left.IN_PLAY)), habits))
-        tables[table] = TableState(shoe, ShoeState(shuffled, burned, cut), habits)
+        own = before = tables.get(table) or TableState()
+        state, first, last = before.state, bounds[number], bounds[number + 1]
+        if first < last or shown & ~before.habits or state.burned is not None or state.cut_card_out or state.left:
+            end, places = starts[number + 1], marks[first:last].tolist()
+            if under_way[number] < end:
+                insort(places, under_way[number])
+            before = before._replace(habits=before.habits | shown)
+            own, tables[table] = _follow_round(stream, places, end, first_card[number] < end, before)
+        found.append(own)
     return found
+
+
+def _follow_round(
+    stream: Stream, places: list[int], end: int, dealt: bool, before: TableState
+) -> tuple[TableState, TableState]:
+    """The round's own state, and the table's after it. `places` holds its shoe events, and where it got under way."""
+    shoe, (shuffled, burned, cut, _), habits = before
+    began_past_cut, own, left = cut, None, Left.IN_PLAY
+    for place in places:
+        event = stream.at(place)
+        if event.kind in _UNDER_WAY:
+            own, left = (shoe, (shuffled, burned, began_past_cut)), Left.IN_PLAY
+            burned = None if dealt else burned
+        elif event.kind is Kind.CUT_CARD:
+            cut = True
+        elif event.kind is Kind.BURN:
+            burned = None if burned is None else (*burned[: MOST_BURNED - 1], event.what)
+        elif event.kind is Kind.LOST and place + 1 < end and stream.at(place + 1).kind in PLAY:
+            burned = None
+        else:  # a shuffle, or a lost line where one could have been
+            shoe, shuffled, left = event.name or None, int(stream.written[place]), Left.SHUFFLED
+            burned, cut, began_past_cut = () if event.kind is Kind.SHUFFLE else None, False, False
+    name, state = own or (shoe, (shuffled, burned, began_past_cut))
+    left = left or (Left.AT_THE_CUT if cut else Left.IN_PLAY)
+    return TableState(name, ShoeState(*state, left), habits), TableState(shoe, ShoeState(shuffled, burned, cut), habits)
 
 
 def _habits(events: Events) -> list[int]:

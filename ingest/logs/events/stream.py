@@ -45,9 +45,8 @@ class Stream(NamedTuple):
         return cls(distinct, *map(np.concatenate, zip(*shifted, strict=True)))
 
     @property
-    def kind(self) -> Ints:
-        kinds: Ints = np.array([event.kind for event in self.distinct], np.int64)[self.event]
-        return kinds
+    def kind(self) -> Any:
+        return np.array([event.kind for event in self.distinct], np.int8).take(self.event)
 
     def at(self, place: int) -> Event:
         return self.distinct[int(self.event[place])]

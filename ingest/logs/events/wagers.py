@@ -21,6 +21,7 @@ from ingest.rules.events import (
     PROMO,
     TIP,
     Kind,
+    among,
     count_before,
     opens_run,
     place_in_run,
@@ -44,7 +45,7 @@ class Wagers:
         events, placed = play.events, play.events.where(Kind.BET)
         bets, keys = _last_of_each(placed, events.wager_key(placed, events.wagered_hand(placed)))
         # A bet of nothing withdraws the one before. Once the cards are out, the seat is still in the round.
-        pulled = (events.wager[bets] == MAIN) & np.isin(events.seat_key(bets), events.seat_key(play.cards))
+        pulled = (events.wager[bets] == MAIN) & among(events.seat_key(bets), events.seat_key(play.cards))
         pulled &= bets > events.first_in_round(play.cards)[events.round[bets]]
         standing = (events.amount[bets] > 0) | pulled
         self.bets, self.bet_keys = bets[standing], keys[standing]
@@ -72,7 +73,7 @@ class Wagers:
         hand = events.wagered_hand(settles)
         credited, hands = hand.copy(), self.play.hands_at(events.seat_key(settles))
         spots, on_split = events.hand_key(settles, 0), (hands > 1) & (events.wager[settles] == MAIN)
-        vague = np.flatnonzero(on_split & np.isin(spots, spots[on_split & (events.hand[settles] == 0)]))
+        vague = np.flatnonzero(on_split & among(spots, spots[on_split & (events.hand[settles] == 0)]))
         vague = vague[np.argsort(spots[vague], kind="stable")]
         for run in runs_of(spots[vague]):
             own = vague[run]
@@ -86,7 +87,8 @@ class Wagers:
         settled = self.events.hand_key(self.settles, self.settled_hand)
         exists = (find(self.spots, settled >> 7) >= 0) & (self.settled_hand <= self.play.hands_at(settled >> 14))
         followed = settled[exists & (self.events.wager[self.settles] == MAIN) & (self.settled_hand > 1)]
-        rows: Ints = np.union1d(spots << 7 | place_in_run(spots) + 1, followed)
+        keys = np.sort(np.concatenate([spots << 7 | place_in_run(spots) + 1, followed]), kind="stable")
+        rows: Ints = keys[opens_run(keys)]
         return rows
 
     def _check(self, placed: Ints) -> None:
@@ -122,8 +124,8 @@ class Wagers:
 
     def unsettled_rounds(self) -> Ints:
         events, settled = self.events, self.events.hand_key(self.settles, self.settled_hand)
-        paid = np.isin(self.rows, settled[events.wager[self.settles] == MAIN])
-        paid |= np.isin(self.rows, settled[self.is_main]) & (self.bet == 0)  # a coupon on its own
+        paid = among(self.rows, settled[events.wager[self.settles] == MAIN])
+        paid |= among(self.rows, settled[self.is_main]) & (self.bet == 0)  # a coupon on its own
         others = ~np.isin(events.wager[self.bets], (MAIN, PROMO)) & (self.bet_net == NONE)
         return np.concatenate([self.round[~paid & ~self._nothing_at_stake()], events.round[self.bets[others]]])
 

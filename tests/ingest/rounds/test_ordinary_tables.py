@@ -97,10 +97,10 @@ def test_rows_and_events_give_one_hold_and_are_stored_once(casino, take):
         seen.append((findings, list(hold(casino, Scope(), ["table"]))))
         return receipt.import_id
 
-    first = note(take(casino, logs["events"], config=OTHER_GAME), len(plays))
-    casino.withdraw(first, "to load the rows alone")
-    note(take(casino, logs["rows"]), len(plays))
-    note(take(casino, logs["events"]), 0)
+    first = note(take(casino, logs["rows"], config=OTHER_GAME), len(plays))
+    casino.withdraw(first, "to load the events alone")
+    note(take(casino, logs["events"]), len(plays))
+    note(take(casino, logs["rows"]), 0)
     assert seen[0] == seen[1] == seen[2]
     findings, tables = seen[0]
     assert (len(findings), sum(table["win"] for table in tables)) == (1, sum(win for *_, win in plays))

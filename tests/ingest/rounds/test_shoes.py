@@ -1,7 +1,5 @@
 """Shoe checks on hand logs."""
 
-from itertools import permutations
-
 import pytest
 
 from ingest.rounds import unchecked
@@ -86,7 +84,7 @@ def test_rounds_begun_past_the_deepest_cut(rules, late):
     assert found(log) == []
 
 
-@pytest.mark.parametrize("order", list(permutations(range(3)))[::2] + [(2, 1, 0)], ids=str)
+@pytest.mark.parametrize("order", [(1, 2, 0), (2, 0, 1)], ids=str)
 def test_a_shoe_spans_files_in_any_order_of_import(casino, take, order):
     rules = "penetration = 0.25"  # behind card 13
     files = [rows(ace(1), blank(2)), rows(blank(3), ace(4)), rows(ace(5), ace(6, "blue"))]

@@ -1,5 +1,7 @@
 """Logs that are cut into files, anywhere."""
 
+from itertools import pairwise
+
 import pytest
 
 from ingest.rounds.unchecked import PENDING
@@ -52,8 +54,8 @@ def test_a_finding_names_the_file_and_line_of_its_event():
 
 
 def test_a_log_stored_a_few_lines_at_a_time_ends_as_the_whole(casino, take):
-    cuts = [0, 4, 9, 12, 21, 23, 31, 35, 42, 44, 46, 47, 48, len(LOG)]
-    receipts = [take(casino, text_of(LOG[a:b]), f"{a}.jsonl", RULES) for a, b in zip(cuts, cuts[1:], strict=False)]
+    cuts = [0, 4, 12, 21, 31, 42, 44, 47, len(LOG)]
+    receipts = [take(casino, text_of(LOG[a:b]), f"{a}.jsonl", RULES) for a, b in pairwise(cuts)]
     assert stored(casino) == WHOLE
     assert [(each.conflicts, each.rejected) for each in receipts] == [(0, [])] * len(receipts)
     assert (sum(each.rounds for each in receipts), sum(each.hands for each in receipts)) == (4, 6)

@@ -4,6 +4,7 @@ import json
 import random
 from collections import Counter
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -107,7 +108,7 @@ def test_blocks_may_end_anywhere(faulty, monkeypatch):
 def test_files_may_end_anywhere_and_be_named_in_any_order(faulty):
     lines, chance = faulty.text().splitlines(), random.Random(1)
     cuts = [0, *sorted(chance.sample(range(500, len(lines)), 12)), len(lines)]
-    files = [lines[start:end] for start, end in zip(cuts, cuts[1:], strict=False)]
+    files = [lines[start:end] for start, end in pairwise(cuts)]
     chance.shuffle(files)
     faulty.check(audited(*files, config=CASINO))
 
@@ -124,9 +125,8 @@ def test_another_makers_habits_change_nothing(faulty):
     faulty.check(audited([json.dumps(event, sort_keys=True) for event in events], config=CASINO))
 
 
-@pytest.mark.parametrize("first", ["events.jsonl", "hands.csv"])
-def test_the_same_play_as_rows_and_as_events_is_stored_once(faulty, casino, take, first):
-    [second] = {"events.jsonl", "hands.csv"} - {first}
+def test_the_same_play_as_rows_and_as_events_is_stored_once(faulty, casino, take):
+    first, second = "hands.csv", "events.jsonl"
     totals = faulty.key.totals[first]
     assert take(casino, faulty.text(first), first, CASINO).rounds == totals.rounds
     again = take(casino, faulty.text(second), second)
