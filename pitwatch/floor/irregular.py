@@ -20,6 +20,7 @@ class Breach(NamedTuple):
     amount: int | None = None
     corrected: bool = False
     events_only: bool = False
+    of_wrong_rules: bool = False  # paid rightly by the rules that the table really plays
 
 
 class IrregularRound(Round):
@@ -95,7 +96,9 @@ class IrregularRound(Round):
             for number, hands in enumerate([spot.hands] if as_a_sum else [[hand] for hand in spot.hands], 1):
                 least, most = (sum(owed_on_hand(posted, spot, h, s, self.up) for h in hands) for s in (worst, best))
                 breach = Breach("", spot, number, "main", corrected=any(hand.adjustment for hand in hands))
-                self._compare(breach, sum(hand.net for hand in hands), least, most)
+                paid = sum(hand.net for hand in hands)
+                as_played = sum(owed_on_hand(self.game, spot, hand, best, self.up) for hand in hands)
+                self._compare(breach._replace(of_wrong_rules=paid == as_played), paid, least, most)
             for wager in spot.wagers:
                 least, most = (owed_on_wager(posted, spot, wager, s, self.dealer.cards[0]) for s in (worst, best))
                 self._compare(Breach("", spot, 1, wager.name), wager.net, least, most)

@@ -204,7 +204,7 @@ class Table:
                 wager=breach.wager,
                 amount=None if breach.amount is None else from_cents(breach.amount),
                 corrected=breach.corrected,
-                cause=cause if round_.planted else "wrong-rules",
+                cause=cause if round_.planted and not breach.of_wrong_rules else "wrong-rules",
                 logs=(EVENTS,) if breach.events_only else tuple(log.name for log in self.logs),
             )
             self.key.findings.append(finding)
