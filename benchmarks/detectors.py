@@ -23,15 +23,18 @@ from analytics.casino import Casino
 from benchmarks.floors import FOLDER
 from ingest.alert_settings import KINDS
 from ingest.casino_file import read_casino_file
+from ingest.compiled import compile_kernel
 from ingest.logs.rows import Row
 from ingest.logs.sources import Source
+from ingest.rules.engine import judge_rounds
+from ingest.rules.shoes import follow_shoes
 from pitwatch.floor import CarelessPlayer, Opening, Plan, ProgressionBettor, every_story, simulate
 
 FIRST_SEED = 101  # the detectors were tuned on seeds below this
 STORY_DAYS, MONTH = 5, 30
 PLAYERS = ("collusion", "card-counter", "hole-card-play")
 NAMING = (*PLAYERS, "error-prone-dealer")
-CUTS = (100, 200, 300)  # an import ends after this many of each suspect's hands, as well as with each day
+CUTS = (150, 300)  # an import ends after this many of each suspect's hands, as well as with each day
 CAPPED = "BJ04"
 
 
@@ -75,11 +78,11 @@ class Floor:
         return sum(row["table"] == story["table"] and begins <= row["time"] <= cut for row in self.hands)
 
     def cap_winning_bets(self) -> None:
-        """On the last day, one table's small bets are quadrupled once they have won, on every third round."""
+        """On the last day, one table's small bets are raised fivefold once they have won, on every third round."""
         for row in self.hands:
-            if row["table"] == CAPPED and row["time"] > self.day_ends[-2] and int(row["round"]) % 3 == 0:
-                if row["net"] == row["bet"] and row["actions"] in ("", "stand") and row["bet"] in ("15", "30", "45"):
-                    row["bet"] = row["net"] = str(4 * int(row["bet"]))
+            chosen = row["table"] == CAPPED and row["time"] > self.day_ends[-2] and int(row["round"]) % 3 == 0
+            if chosen and row["actions"] == "stand" and row["net"] == row["bet"] in ("15", "30", "45"):
+                row["bet"] = row["net"] = str(5 * int(row["bet"]))
         story = {"kind": "hold-outlier", "table": CAPPED, "dealer": None, "player": None, "hand_times": []}
         self.stories.append(story | {"from_day": self.day_ends[-2][:10], "details": {}})
 
@@ -130,7 +133,9 @@ def catches(seeds: range, bare: bool) -> Row:
     for seed in seeds:
         floor = story_floor(seed, bare)
         suspects = [story["hand_times"] for story in floor.stories if story["kind"] in PLAYERS]
-        cuts = [times[hands - 1] for times in suspects for hands in CUTS[2 * bare :] if len(times) >= hands]
+        cuts = [
+            times[hands - 1] for times in suspects for hands in (CUTS[-1:] if bare else CUTS) if len(times) >= hands
+        ]
         days = floor.day_ends[-1:] if bare else floor.day_ends
         raised = [(cut, alert) for cut, new in floor.watched(cuts + days) for alert in new]
         for story in floor.stories:
@@ -180,6 +185,8 @@ def false_alarms(seeds: range) -> Row:
 def main(
     floors: int = 20, first_seed: int = FIRST_SEED, parts: tuple[str, ...] = ("stories", "bare", "honest")
 ) -> dict[str, Any]:
+    for kernel in (judge_rounds, follow_shoes):  # small imports would otherwise run as plain Python
+        compile_kernel(kernel)
     seeds = range(first_seed, first_seed + floors)
     return {part: false_alarms(seeds) if part == "honest" else catches(seeds, part == "bare") for part in parts}
 

@@ -11,8 +11,8 @@ from analytics.paging import Listing, Paging, Row
 from dashboards.access import is_api, needs, who
 from dashboards.errors import sentence
 from dashboards.kit import Column, ListView, answer, cached, casino, charts, link_to, page, scope, words
-from dashboards.kit.answers import json_response
-from dashboards.kit.current import asked_name, asked_paging
+from dashboards.kit.answers import json_list, json_response, wants_json
+from dashboards.kit.current import asked_name
 from ingest.alert_settings import KINDS
 from ingest.errors import PitwatchError
 from ingest.rules.catalogue import SEVERITIES
@@ -56,9 +56,11 @@ def index() -> Response:
     def listed(paging: Paging) -> Listing:
         return list_alerts(casino(), chosen, status, kind, severity, assignee, paging=paging)
 
+    if wants_json():
+        return json_list(listed)
     return answer(
         "alerts.html",
-        lambda: listed(asked_paging()),
+        None,
         alerts=ListView(listed, _QUEUE, link=_alert_page),
         counts=cached(count_alerts, chosen, status, kind, assignee),
         status=status,

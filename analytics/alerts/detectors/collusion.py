@@ -212,7 +212,7 @@ def _signal(watch: Watch, pair: Pair, stretch: Stretch, dealer: Daily, floor: Da
     left, _ = pair.daily.over(METHODS[0], stretch.first, stretch.last)
     usual = Usual.of(METHODS[1], stretch.last, pair.daily, dealer, floor)
     amount, whom, expected = total(favours, "outstanding"), person_in_words(played[0]), about(usual.rate * hands)
-    standing = f"; {'every time' if left == errors else counted(left, 'time')} a losing bet was left" if left else ""
+    standing = f"; in {'each' if left == errors else f'{left:,}'} of them a losing bet was left" if left else ""
     players = watch.store.rows(
         f"""SELECT person, player, seat, hands, coalesce(overpaid, 0) AS overpaid
             FROM (SELECT person, player, min(seat) AS seat, sum(hands) AS hands FROM stints WHERE {where} GROUP BY ALL)
@@ -226,7 +226,7 @@ def _signal(watch: Watch, pair: Pair, stretch: Stretch, dealer: Daily, floor: Da
         test=KIND,
         subject=subject_of(pair.dealer, pair.person),
         title=f"Dealer {pair.dealer}'s errors favour {whom}",
-        message=f"Dealer {pair.dealer} overpaid {whom} {errors:,} times in {hands:,} hands "
+        message=f"Dealer {pair.dealer} overpaid {whom} in {errors:,} of {hands:,} hands "
         f"{days_in_words(first, last)}, by {spell(amount)} in all{standing}. The dealer's other players were "
         f"overpaid {counted(usual.events, 'time')} in {usual.chances:,} hands, so chance would give this player "
         f"{expected}. {by_chance_on_a_floor(stretch.chance)} This is consistent with collusion.",

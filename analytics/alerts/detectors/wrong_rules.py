@@ -27,25 +27,29 @@ _LEAST_RATE = """CASE WHEN sort IN ('overpaid other', 'underpaid other', 'overpa
 _SUSPECTS = f"""
     WITH weeks AS (SELECT *, week - {LEAD_IN} AS first_day, week + 6 AS last_day FROM stale_weeks),
     sorted AS (
-        SELECT f."table", f.gaming_day, rule_set, time, concat_ws(' ', code, sort) AS sort, f.round_id
+        SELECT f."table", f.gaming_day, rule_set, time, f.dealer, concat_ws(' ', code, sort) AS sort, f.round_id
         FROM now_findings f LEFT JOIN mispay_marks USING (record) WHERE f.gaming_day >= $since
     ),
     by_day AS (
         SELECT "table", gaming_day, rule_set, sort, count(DISTINCT round_id) AS found,
-               min(time) AS began, max(time) AS ended
+               min(time) AS began, max(time) AS ended, min(dealer) AS a_dealer, max(dealer) AS another
         FROM sorted GROUP BY ALL
     ),
-    dealt AS (SELECT "table", gaming_day, sum(hands) AS hands FROM dealer_days WHERE gaming_day >= $since GROUP BY ALL),
+    dealt AS (
+        SELECT "table", gaming_day, sum(hands) AS hands, count(DISTINCT dealer) AS dealers
+        FROM dealer_days WHERE gaming_day >= $since GROUP BY ALL
+    ),
     weekly AS (
         SELECT w.*, sum(hands) AS hands_in_all
         FROM weeks w JOIN dealt d ON d."table" = w."table" AND gaming_day BETWEEN first_day AND last_day GROUP BY ALL
     )
     SELECT w."table", week, rule_set, b.gaming_day, found, began, ended, hands_in_all,
+           dealers > 1 AND min(a_dealer) OVER alike = max(another) OVER alike AS one_dealers_habit,
            found >= 3 * hands * {_LEAST_RATE} AS dense
     FROM weekly w JOIN by_day b ON b."table" = w."table" AND b.gaming_day BETWEEN first_day AND last_day
     JOIN dealt ON dealt."table" = b."table" AND dealt.gaming_day = b.gaming_day
-    QUALIFY sum(found) OVER (PARTITION BY w."table", week, rule_set, sort)
-            >= greatest({LEAST_ROUNDS}, hands_in_all * {_LEAST_RATE}) OR (dense AND found >= 5)
+    WINDOW alike AS (PARTITION BY w."table", week, rule_set, sort)
+    QUALIFY sum(found) OVER alike >= greatest({LEAST_ROUNDS}, hands_in_all * {_LEAST_RATE}) OR (dense AND found >= 5)
     ORDER BY ALL"""
 
 
@@ -83,14 +87,15 @@ def _explained(store: Store, table: str, week: date, rule_set: int, days: list[R
     tried = own if sum(row["found"] for row in own) >= PLENTY else days
     place = {"table": table, "rule_set": rule_set, "first": tried[0]["gaming_day"], "last": own[-1]["gaming_day"]}
     stored = store.rows(
-        f"SELECT id, record, gaming_day FROM now_findings WHERE {here} AND gaming_day >= '{week}'", place
+        f"SELECT id, record, code, gaming_day FROM now_findings WHERE {here} AND gaming_day >= '{week}'", place
     )
     waiting = {row["id"]: row for row in stored}
     explained: list[Row] = []
 
     def trial(where: str, parameters: Row) -> None:
         judged = judge_as_stored(store, load_rounds(store, f"{where} AND status <> 'pending'", parameters))
-        for rule in wrong_rules(judged, findings_of(judged) + shoe_findings(as_dealt(judged))):
+        of_shoes = shoe_findings(as_dealt(judged)) if any(row["code"] == "impossible-card" for row in stored) else []
+        for rule in wrong_rules(judged, findings_of(judged) + of_shoes):
             said = {
                 "table": table,
                 "week": week,
@@ -102,7 +107,7 @@ def _explained(store: Store, table: str, week: date, rule_set: int, days: list[R
 
     trial(here, place)
     # The rule may have held for only part of the week, or of a day.
-    for row in own:
+    for row in (row for row in own if not row["one_dealers_habit"]):
         unexplained = sum(finding["gaming_day"] == row["gaming_day"] for finding in waiting.values())
         cleared = sum(finding["gaming_day"] == row["gaming_day"] for finding in explained)
         if row["dense"] and min(row["found"], unexplained) >= 5 and cleared < row["found"] / 2:

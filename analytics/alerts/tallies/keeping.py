@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from datetime import date, timedelta
 from itertools import product
 
@@ -35,11 +36,7 @@ def keep_tallies(store: Store, touched: set[TableDay]) -> set[TableDay]:
     ).fetchall()
     rebuilt = touched | ({(table, day) for table, day, unfinished in found if unfinished} ^ in_play)
     _forget(store, rebuilt & {(table, day) for table, day, _ in found})
-    for batch in _batches(rebuilt, sizes):
-        (table, day), unfinished = batch[0], np.array([table_day in in_play for table_day in sorted(batch)])
-        for part in parts(store, table, day, day, sizes[table, day]):
-            if len(rounds := Rounds(store, batch, part)):
-                _tally(store, rounds, unfinished)
+    _tally(store, _read(store, rebuilt, sizes, in_play))
     _link_stays(store, tables, min(day for _, day in rebuilt))
     return rebuilt
 
@@ -112,19 +109,54 @@ def _forget(store: Store, table_days: set[TableDay]) -> None:
         store.execute(f"""DELETE FROM {name} WHERE gaming_day = '{day}' AND list_contains(?, "table")""", [tables[day]])
 
 
-def _tally(store: Store, rounds: Rounds, unfinished: np.ndarray) -> None:
-    store.insert("table_days", _table_days(rounds, unfinished))
-    store.insert("round_gaps", round_gaps(rounds))
-    if rounds.judged.any():
-        play = Play(store, rounds)
-        runs, peeks = stints(play)
-        spreads, raises = bet_spreads(play, counts_of(rounds, unfinished))
-        store.insert("stints", runs)
-        store.insert("bet_spreads", spreads)
-        store.insert("telling_hands", pa.concat_tables([peeks, raises]))
-        store.insert("dealer_days", _dealer_days(play))
-        store.insert("stay_ends", _stay_ends(play))
-        _mark_mispays(store, play)
+def _read(
+    store: Store, table_days: set[TableDay], sizes: dict[TableDay, int], in_play: set[TableDay]
+) -> Iterator[tuple[Rounds, np.ndarray]]:
+    for batch in _batches(table_days, sizes):
+        (table, day), unfinished = batch[0], np.array([table_day in in_play for table_day in sorted(batch)])
+        for part in parts(store, table, day, day, sizes[table, day]):
+            if len(rounds := Rounds(store, batch, part)):
+                yield rounds, unfinished
+
+
+def _tally(store: Store, batches: Iterator[tuple[Rounds, np.ndarray]]) -> None:
+    """The transaction belongs to this thread, so it reads and writes while another works on the batch between."""
+    with ThreadPoolExecutor(1) as worker:
+        working = None
+        for batch in batches:
+            done, working = working and working.result(), worker.submit(_tallied, *batch)
+            if done:
+                _keep(store, done)
+        if working:
+            _keep(store, working.result())
+
+
+def _tallied(rounds: Rounds, unfinished: np.ndarray) -> dict[str, pa.Table]:
+    tallies = {"table_days": _table_days(rounds, unfinished), "round_gaps": round_gaps(rounds)}
+    if not rounds.judged.any():
+        return tallies
+    play = Play(rounds)
+    runs, peeks = stints(play)
+    spreads, raises = bet_spreads(play, counts_of(rounds, unfinished))
+    hands = play.hands_of(rounds.mispays["version"])
+    own = {name: play.column(name, hands) for name in ("spot", "hand", "owed", "bet")}
+    return tallies | {
+        "stints": runs,
+        "bet_spreads": spreads,
+        "telling_hands": pa.concat_tables([peeks, raises]),
+        "dealer_days": _dealer_days(play),
+        "stay_ends": _stay_ends(play),
+        "mispays": rounds.mispays,
+        "mispaid": play.rows(hands, "version", **own),
+    }
+
+
+def _keep(store: Store, tallies: dict[str, pa.Table]) -> None:
+    for name in TALLIES:
+        if len(tallies.get(name, ())):
+            store.insert(name, tallies[name])
+    if len(tallies.get("mispaid", ())):
+        _mark_mispays(store, tallies["mispays"], tallies["mispaid"])
 
 
 def _table_days(rounds: Rounds, in_play: np.ndarray) -> pa.Table:
@@ -173,18 +205,8 @@ def _stay_ends(play: Play) -> pa.Table:
     )
 
 
-def _mark_mispays(store: Store, play: Play) -> None:
-    versions = play.rounds.version
-    mispays = store.arrow(
-        f"""SELECT record, round_id, dealer, version, seat, spot, hand, wager, code, amount, outstanding
-            FROM finding_records WHERE {play.rounds.days} AND version BETWEEN {versions.min()} AND {versions.max()}
-            AND code IN ('overpaid', 'underpaid')"""
-    )
-    hands = play.hands_of(mispays["version"])
-    if not len(hands):
-        return
-    own = {name: play.column(name, hands) for name in ("spot", "hand", "owed", "bet")}
-    with store.lent(mispays=mispays, mispaid=play.rows(hands, "version", **own)):
+def _mark_mispays(store: Store, mispays: pa.Table, mispaid: pa.Table) -> None:
+    with store.lent(mispays=mispays, mispaid=mispaid):
         store.execute(
             """INSERT INTO mispay_marks
                SELECT "table", gaming_day, person, stay, record, round_id, dealer,

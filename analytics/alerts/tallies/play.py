@@ -73,6 +73,22 @@ class Rounds:
         self.shown_at, self.shown = buffers_of(self.heads["shown"].take(order))
         self._rules = {number: posting.rules for number, posting in stored_postings(store).items()}
         self._edges = dict(store.execute("SELECT rule_set, coalesce(edge, 0) FROM rule_sets").fetchall())
+        self.hands, self.mispays = self._of_judged(store)
+
+    def _of_judged(self, store: Store) -> tuple[pa.Table, pa.Table]:
+        places = np.flatnonzero(self.judged)
+        versions = self.version[places]
+        here = f"{self.days} AND version BETWEEN {versions.min()} AND {versions.max()}" if len(places) else "false"
+        with store.lent(judged=pa.table({"version": versions, "place": places.astype(np.int32)})):
+            hands = store.arrow(
+                f"""SELECT place, seat, spot, hand, player, opening_bet, bet, owed, cards,
+                           insurance > 0 AS insured, starts_with(actions, 'double') AS doubled
+                    FROM hand_versions JOIN judged USING (version) WHERE {here}"""
+            )
+        return hands, store.arrow(
+            f"""SELECT record, round_id, dealer, version, seat, spot, hand, wager, code, amount, outstanding
+                FROM finding_records WHERE {here} AND code IN ('overpaid', 'underpaid')"""
+        )
 
     def __len__(self) -> int:
         return len(self.heads)
@@ -102,16 +118,9 @@ class Rounds:
 class Play:
     """The hands of judged rounds. A stay is one person at one table on one day, and a turn their part of a round."""
 
-    def __init__(self, store: Store, rounds: Rounds) -> None:
-        self.rounds = rounds
+    def __init__(self, rounds: Rounds) -> None:
+        self.rounds, self.hands = rounds, rounds.hands.combine_chunks()
         judged = np.flatnonzero(rounds.judged)
-        with store.lent(judged=pa.table({"version": rounds.version[judged], "place": judged.astype(np.int32)})):
-            self.hands = store.arrow(
-                f"""SELECT place, seat, spot, hand, player, opening_bet, bet, owed, cards,
-                           insurance > 0 AS insured, starts_with(actions, 'double') AS doubled
-                    FROM hand_versions JOIN judged USING (version)
-                    WHERE {rounds.days} AND version BETWEEN {rounds.version.min()} AND {rounds.version.max()}"""
-            ).combine_chunks()
         players = self.hands["player"].combine_chunks().dictionary_encode()
         player, place = numbers(players.indices, -1), numbers(self.hands["place"])
         seat = numbers(self.hands["seat"]).astype(np.int64) * SPOTS + numbers(self.hands["spot"])
