@@ -26,13 +26,12 @@ def detect(logs: tuple[str, ...], config: Path | None, options: Any, form: str) 
     from ingest.casino_file import CasinoFile, read_casino_file
     from ingest.detect.proposal import propose
     from ingest.detect.writing import EVIDENCE_COLUMNS, as_casino_file, as_json, evidence_rows
-    from ingest.logs.sources import find_files, sources_in
+    from pitwatch.api.logs import sources_of
     from pitwatch.terminal import print_csv, print_json, progress_bar
 
     casino = read_casino_file(config) if config else CasinoFile()
-    sources = [source for file in find_files(logs) for source in sources_in(file)]
     with progress_bar() as progress:
-        proposal = propose(sources, casino, options, progress)
+        proposal = propose(sources_of(logs), casino, options, progress)
     if form == "json":
         print_json(as_json(proposal))
     elif form == "csv":

@@ -20,6 +20,7 @@ class Habit(NamedTuple):
     # Hands where the play is the usual one, yet was not made; and how many of them say that it is barred.
     passed: Callable[[Play], Mask] | None = None
     enough: int = 0
+    instead: str = "passed up"
 
 
 def _not_doubled(play: Play) -> Mask:
@@ -68,7 +69,7 @@ HABITS = (
         "double on hard 9",
         lambda play: play.doubled & play.hard(9, 9) & (play.cards.count == 3),
         lambda play: play.hard(9, 9) & _not_doubled(play),
-        15,
+        10,
     ),
     Habit(
         "double_on",
@@ -84,16 +85,7 @@ HABITS = (
         "double on a soft total",
         lambda play: play.doubled & play.cards.has_ace & (play.cards.count == 3),
         lambda play: _soft(play, 15, 18) & _not_doubled(play),
-        25,
-    ),
-    Habit(
-        "double_after_split",
-        True,
-        False,
-        "double after a split",
-        lambda play: play.doubled & play.split,
-        lambda play: play.split & play.hard(10, 11) & ~play.doubled & play.against(2, 9),
-        8,
+        15,
     ),
     Habit(
         "double_any_cards",
@@ -114,6 +106,25 @@ HABITS = (
     ),
     *map(_splits_to, (2, 3, 4)),
     Habit("max_hands", 8, 4, "split to 5 hands or more", lambda play: (play.hands.hand == 5) & play.split),
+    Habit(
+        "double_after_split",
+        True,
+        False,
+        "double after a split",
+        lambda play: play.doubled & play.split,
+        lambda play: play.split & play.hard(10, 11) & ~play.doubled & play.against(2, 9),
+        8,
+    ),
+    Habit(
+        "split_by",
+        "value",
+        "rank",
+        "split of unlike tens",
+        lambda play: play.split_off(alike=False),
+        lambda play: play.split_off(alike=True),
+        5,
+        "of like ones",
+    ),
     Habit(
         "split_aces",
         True,
@@ -160,7 +171,7 @@ def allowed(habit: Habit, count: Count, hands: int) -> bool | None:
 
 def described(habit: Habit, count: Count) -> str:
     times = {0: "never", 1: "once"}.get(count.made, f"{count.made:,} times")
-    passed = f", passed up {count.passed:,}" if count.passed else ""
+    passed = f", {habit.instead} {count.passed:,}" if count.passed else ""
     return f"{habit.name}: {times}{passed}"
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from ingest.rounds.judging import Judged
 from ingest.rounds.round_set import offsets_of
 from ingest.rules.batch import NONE, Ending
-from ingest.rules.cards import ACE, TEN, Action, value_of
+from ingest.rules.cards import ACE, TEN, Action, rank_of, value_of
 
 Mask = Any
 _VALUES = np.array([value_of(card) for card in range(256)], np.int64)
@@ -147,3 +147,10 @@ class Play:
     @cached_property
     def split_tens(self) -> Mask:
         return self.split & (self.cards.first == TEN)
+
+    def split_off(self, alike: bool) -> Mask:
+        """A ten-value card split from one of the same rank, or of another. A suitless T may be any of them."""
+        card: Any = np.append(self.hands.cards, 0)[self.hands.cards_at[:-1]]
+        known = self.split_tens & (card != TEN)
+        same = rank_of(card) == np.roll(rank_of(card), 1)
+        return known & np.roll(known, 1) & (self.hands.hand == 2) & (same == alike)

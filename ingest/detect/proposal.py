@@ -1,8 +1,9 @@
 """Proposes each table's rules from what its log shows, with the evidence for each."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from functools import reduce
 from itertools import groupby
 from typing import Any
 
@@ -21,6 +22,7 @@ from ingest.logs.dialect import Options
 from ingest.logs.sources import Source
 from ingest.progress import Progress, silent
 from ingest.rounds.judging import judge_rounds
+from ingest.rounds.round_set import RoundSet
 from ingest.rules.house_rules import HouseRules
 from ingest.rules.money import spell
 
@@ -46,13 +48,19 @@ _SEEN: dict[str, dict[Any, str]] = {
         "original": "a dealer's blackjack took only the original bet",
     },
     "blackjack_pays": {None: "blackjack paid {}"},
-    "chip": {Decimal("0.01"): "odd amounts were paid exactly", None: "odd amounts were rounded to {}"},
+    "chip": {Decimal("0.01"): "payouts were not rounded", None: "odd amounts were rounded to {}"},
     "dealer_wins_ties": {True: "ties lost", False: "ties pushed"},
     "charlie": {0: "a hand of five cards or more was settled like any other", None: "{} cards unbusted won"},
     "surrender": {
         "early": "a surrender saved half the bet from a dealer's blackjack",
         "late": "a surrender did not save half the bet from a dealer's blackjack",
     },
+}
+# Rules that mean nothing where an earlier one bars the play.
+_NEEDS: dict[str, Callable[[HouseRules], bool]] = {
+    **dict.fromkeys(("double_after_split", "split_by", "split_aces"), lambda rules: rules.max_hands > 1),
+    "resplit_aces": lambda rules: rules.max_hands > 2 and rules.split_aces,
+    "hit_split_aces": lambda rules: rules.max_hands > 1 and rules.split_aces,
 }
 
 
@@ -123,6 +131,8 @@ class _Case:
 
     def _habits(self) -> Iterator[Evidence]:
         for key, habits in groupby(HABITS, lambda habit: habit.key):
+            if key in _NEEDS and not _NEEDS[key](self.rules):
+                continue
             counts = {habit: self.table.habits[habit] for habit in habits}
             verdicts = {habit: allowed(habit, count, self.table.hands) for habit, count in counts.items()}
             told = [described(habit, count) for habit, count in counts.items() if any(count) or len(counts) == 1]
@@ -138,9 +148,10 @@ class _Case:
         return replace(offered, evidence=f"{offered.evidence}; {seen}")
 
     def _procedure(self, question: Question) -> Evidence:
-        key, rounds = question.key, self.table.samples.get(question.key)
-        if rounds is None:
+        key = question.key
+        if not self.table.samples[key]:
             return self._unknown(key, "no round bears on it")
+        rounds = reduce(RoundSet.plus, self.table.samples[key].values())
         trial = Trial(question, judge_rounds(rounds, CasinoFile(rule_sets={"default": self.rules})))
         best = trial.best(LEAST_ROUNDS, self.table.hands)
         self.rules = self.rules.changed(**best.keys)
@@ -150,8 +161,9 @@ class _Case:
             return answer.keys.get(key, getattr(trial.judged.batch.rule_sets[0], key))
 
         rivals = [answer.faults for answer in trial.answers if value_of(answer) != value]
-        against = int((np.min(rivals, axis=0) < best.faults).sum())
-        fitting = int(((np.max(rivals, axis=0) > best.faults) & (np.min(rivals, axis=0) >= best.faults)).sum())
+        own = np.min([answer.faults for answer in trial.answers if value_of(answer) == value], axis=0)
+        against = int((np.min(rivals, axis=0) < own).sum())
+        fitting = int(((np.max(rivals, axis=0) > own) & (np.min(rivals, axis=0) >= own)).sum())
         sampled = (
             f" (in a sample of {len(rounds):,} of {bearing:,})"
             if (bearing := self.table.bearing[key]) > len(rounds)
@@ -170,6 +182,10 @@ class _Case:
         seen = f"{seen} in {_rounds(fitting)}{f', and not in {against:,}' if against else ''}{sampled}"
         if against > (1 - question.agreement) * (fitting + against):
             return self._unknown(key, f"it went both ways: {seen}")
+        as_good = [value_of(answer) for answer in trial.answers if not trial.fit_only(best, answer)]
+        if others := [spelled(other) for other in dict.fromkeys(as_good) if other != value]:
+            certainty = "likely" if best.keys else "unknown"
+            return Evidence(key, value, certainty, f"{seen}; it would also fit {', '.join(others)}")
         return Evidence(key, value, "shown", seen)
 
     def _decks(self) -> Evidence:

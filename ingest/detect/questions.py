@@ -25,6 +25,8 @@ class Question(NamedTuple):
     agreement: float = 0.8  # the share of the telling rounds that another value must fit
     # A rule that only allows something is never contradicted. Used less often than this per hand, it is a slip.
     least_use: float = 0
+    # The few rounds that tell most. They are sampled apart, so that the rest cannot crowd them out.
+    rare: Callable[[Play], Mask] = lambda play: np.zeros(len(play.sound), bool)
 
 
 def _either(key: str, *values: Any) -> Callable[[Play], Sequence[Keys]]:
@@ -46,6 +48,10 @@ def _payouts(play: Play) -> list[Keys]:
 def _chips(play: Play) -> list[Keys]:
     rounded = [{"chip": Decimal(chip), "rounding": way} for chip in _CHIPS for way in ("down", "up")]
     return [{"chip": Decimal("0.01")}, *rounded]
+
+
+def _small_change(play: Play) -> Mask:
+    return (play.hands.tip > 0) | (play.hands.bet % 500 != 0)
 
 
 def _hole_cards(play: Play) -> list[Keys]:
@@ -89,7 +95,13 @@ PROCEDURES = (
         agreement=0.4,  # a log that lacks other seats has both kinds of round
     ),
     Question("dealer_hits_soft_17", lambda play: play.dealer.reached_soft_17, _either("dealer_hits_soft_17")),
-    Question("hole_card", lambda play: play.dealer.blackjack | play.dealer_left_short, _hole_cards, _stopped_by_a_peek),
+    Question(
+        "hole_card",
+        lambda play: play.dealer.blackjack | play.dealer_left_short,
+        _hole_cards,
+        _stopped_by_a_peek,
+        rare=lambda play: play.dealer.blackjack,
+    ),
     Question(
         "dealer_blackjack_takes",
         lambda play: play.dealer.blackjack & play.rounds_with(play.split | (play.cards.count > 2)),
@@ -100,12 +112,14 @@ PROCEDURES = (
         "chip",
         lambda play: play.rounds_with(play.blackjack | play.surrendered | (play.hands.insurance > 0)),
         _chips,
+        rare=lambda play: play.rounds_with((play.blackjack | play.surrendered) & _small_change(play)),
     ),
     Question("dealer_wins_ties", lambda play: play.rounds_with(play.tied), _either("dealer_wins_ties")),
     Question(
         "charlie",
         lambda play: play.rounds_with((play.cards.count >= 5) & (play.cards.total <= 21)),
         _either("charlie", 0, 7, 6, 5),
+        rare=lambda play: play.rounds_with((play.cards.count >= 6) & (play.cards.total <= 21)),
     ),
 )
 SURRENDER = _allowance("surrender", lambda play: play.surrendered, "none", "late", "early", least_use=1e-3)

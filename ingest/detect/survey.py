@@ -17,7 +17,7 @@ from ingest.rounds.judging import Judged
 from ingest.rounds.round_set import RoundSet
 from ingest.rounds.shoe_runs import as_dealt
 
-SAMPLE_ROUNDS = 250  # for each table and rule
+SAMPLE_ROUNDS = 200  # for each table and rule: of its rare rounds, and again of the rest
 SHOE_ROUNDS = 2_000
 
 
@@ -29,7 +29,7 @@ class TableSurvey:
     side_bets: set[str] = field(default_factory=set)
     habits: dict[Habit, Count] = field(default_factory=lambda: defaultdict(Count))
     bearing: dict[str, int] = field(default_factory=lambda: defaultdict(int))  # how many rounds, by rule
-    samples: dict[str, RoundSet] = field(default_factory=dict)
+    samples: dict[str, dict[bool, RoundSet]] = field(default_factory=lambda: defaultdict(dict))  # by rule and rarity
     dealt: pa.Table | None = None  # its first shoes
 
 
@@ -47,9 +47,10 @@ class Survey:
             for table, more, others in zip(tables, made, passed, strict=True):
                 table.habits[habit] = Count(table.habits[habit].made + more, table.habits[habit].passed + others)
         for question in (*PROCEDURES, SURRENDER):
-            bearing = question.bears_on(play) & play.sound
-            for number in np.unique(of_round[bearing]).tolist():
-                _keep(tables[number], question.key, judged.rounds, bearing & (of_round == number))
+            bearing, is_rare = question.bears_on(play) & play.sound, question.rare(play)
+            for rare, some in ((True, bearing & is_rare), (False, bearing & ~is_rare)):
+                for number in np.unique(of_round[some]).tolist():
+                    _keep(tables[number], question.key, rare, judged.rounds, some & (of_round == number))
         dealt = as_dealt(judged)
         for number, table in enumerate(tables):
             own = (of_round == number) & play.sound
@@ -65,9 +66,9 @@ class Survey:
             tables[number].side_bets.add(name)
 
 
-def _keep(table: TableSurvey, key: str, rounds: RoundSet, bearing: np.ndarray) -> None:
+def _keep(table: TableSurvey, key: str, rare: bool, rounds: RoundSet, bearing: np.ndarray) -> None:
     table.bearing[key] += int(bearing.sum())
     kept = rounds.take(sample(rounds, bearing, SAMPLE_ROUNDS))
-    if key in table.samples:
-        kept = kept.plus(table.samples[key])
-    table.samples[key] = kept.take(sample(kept, np.ones(len(kept), bool), SAMPLE_ROUNDS))
+    if rare in table.samples[key]:
+        kept = kept.plus(table.samples[key][rare])
+    table.samples[key][rare] = kept.take(sample(kept, np.ones(len(kept), bool), SAMPLE_ROUNDS))

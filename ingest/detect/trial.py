@@ -45,7 +45,9 @@ def part_of(judged: Judged, rounds: Any) -> Judged:
         times=_taken(judged.times, rounds),
         postings=[judged.postings[number] for number in used],
         batch=part,
-        verdicts=Verdicts(*map(_taken, verdicts, (rounds, rows, none))),
+        verdicts=Verdicts(
+            _taken(verdicts.rounds, rounds), _taken(verdicts.hands, rows), _taken(verdicts.side_bets, none)
+        ),
         side_names=[],
     )
 
