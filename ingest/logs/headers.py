@@ -19,6 +19,7 @@ class Header:
     ignored: list[str]
     units: list[str]  # the currencies that headings such as "Bet (EUR)" name
     widths: Counter[int] = field(default_factory=Counter)  # of the records below it, so far
+    pads: bool = False  # a record has ended in an empty cell, so the file does not trim its rows
 
 
 def header_score(forms: Sequence[Form], cells: Sequence[str]) -> int:

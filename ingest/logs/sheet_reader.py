@@ -198,6 +198,7 @@ def _misshapen(cells: _Cells, header: Header, rows: Ints) -> dict[int, str]:
     if cells.grid.widths is None:
         return {}
     widths = cells.grid.widths[rows]
+    header.pads = header.pads or bool(((widths >= header.width) & ~cells.filled(header.width - 1)[rows]).any())
     if (widths == header.width).all():
         header.widths[header.width] += len(rows)
         return {}
@@ -206,7 +207,9 @@ def _misshapen(cells: _Cells, header: Header, rows: Ints) -> dict[int, str]:
     last_needed = max(header.places[name] for names in header.form.needed for name in names if name in header.places)
     unusual = widths > max(header.width, header.widths.most_common(1)[0][0])
     wrong = cells.filled_from(header.width)[rows] | (unusual & cells.filled_from(last_needed + 1)[rows])
-    if short_rows * _FEW_ROWS <= header.widths.total():
+    # Every amount of a ledger would pass for its neighbour, so there it takes more to believe that rows are trimmed.
+    one_in = 2 if header.pads or header.form.kind == "ledger" else _FEW_ROWS
+    if short_rows * one_in <= header.widths.total():
         wrong |= widths < header.width
     causes = {
         row: f"the row has {width} cells, and the header has {header.width}"
