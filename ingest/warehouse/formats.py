@@ -98,4 +98,7 @@ def _migrate(connection: duckdb.DuckDBPyConnection, path: Path) -> None:
             f"{path}: was written by a newer Pitwatch (format {found}; this one reads up to {FORMAT}). Upgrade Pitwatch"
         )
     for number in range(found, FORMAT):
-        connection.execute(f"BEGIN; {MIGRATIONS[number]}; UPDATE meta SET format = {number + 1}; COMMIT")
+        try:
+            connection.execute(f"BEGIN; {MIGRATIONS[number]}; UPDATE meta SET format = {number + 1}; COMMIT")
+        except duckdb.Error as error:
+            raise PitwatchError(f"{path}: cannot be upgraded from format {number}: {first_line(error)}") from None
