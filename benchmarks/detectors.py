@@ -83,7 +83,7 @@ class Floor:
             chosen = row["table"] == CAPPED and row["time"] > self.day_ends[-2] and int(row["round"]) % 3 == 0
             if chosen and row["actions"] == "stand" and row["net"] == row["bet"] in ("15", "30", "45"):
                 row["bet"] = row["net"] = str(5 * int(row["bet"]))
-        story = {"kind": "hold-outlier", "table": CAPPED, "dealer": None, "player": None, "hand_times": []}
+        story: Row = {"kind": "hold-outlier", "table": CAPPED, "dealer": None, "player": None, "hand_times": []}
         self.stories.append(story | {"from_day": self.day_ends[-2][:10], "details": {}})
 
 
@@ -141,7 +141,7 @@ def catches(seeds: range, bare: bool) -> Row:
         for story in floor.stories:
             when = next((cut for cut, alert in raised if _tells(alert, story)), None)
             name = story["details"].get("what", story["kind"])
-            caught[name].append(when and floor.hands_until(story, when))
+            caught[name].append(floor.hands_until(story, when) if when else None)
             if story["kind"] in PLAYERS:
                 in_time[name] += when is not None and when <= story["hand_times"][: CUTS[-1]][-1]
         innocents += [f"{seed}: {alert['title']}" for _, alert in raised if _names_an_innocent(alert, floor.stories)]

@@ -146,7 +146,7 @@ def alert_decisions(casino: "Casino", scope: Scope = FLOOR) -> list[Row]:
 def investigations(casino: "Casino", scope: Scope = FLOOR, kind: str | None = None) -> list[Row]:
     """Alerts of a kind, each with the `notes` written on it. With no kind, the fixed test's hold outliers."""
     where, parameters = _where(scope, "all", kind=kind, test=None if kind else "fixed-test")
-    alerts = {row["id"]: row | {"notes": []} for row in listed(casino, where, parameters)}
+    alerts: dict[str, Row] = {row["id"]: row | {"notes": []} for row in listed(casino, where, parameters)}
     for decision in alert_decisions(casino, scope):
         if decision["note"] and decision["alert_id"] in alerts:
             alerts[decision["alert_id"]]["notes"].append(

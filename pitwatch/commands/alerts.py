@@ -105,7 +105,7 @@ def _state(alert: Mapping[str, Any]) -> str:
     return f"{alert['status']}{assigned}" + (f", {alert['recovered']:,} recovered" if alert["recovered"] else "")
 
 
-def _decide(alert_id: str, db: Path, form: str, **changes: str | None) -> None:
+def _decide(alert_id: str, db: Path, form: str, **changes: Any) -> None:
     from analytics.alerts.decisions import update_alert
     from analytics.alerts.queue import COLUMNS
     from pitwatch.handover import ask, whoami
@@ -122,7 +122,8 @@ def _decide(alert_id: str, db: Path, form: str, **changes: str | None) -> None:
 
 def _decision(name: str, summary: str, *flags: Any, **fixed: str) -> None:
     def run(reason: str | None = None, **given: Any) -> None:
-        _decide(**({"note": reason} | given | fixed))
+        changes: dict[str, Any] = {"note": reason, **given, **fixed}
+        _decide(**changes)
 
     command = inherited(run)
     for flag in reversed((alert_argument, *flags, db_flag, format_flag)):

@@ -34,7 +34,7 @@ def review(watch: Watch) -> Review:
         """SELECT "table", gaming_day, cards FROM table_days WHERE list_contains(?, "table") ORDER BY ALL""",
         [watch.tables],
     ).combine_chunks()
-    signals = []
+    signals: list[Signal] = []
     if len(found):
         tables, days = numbers(found["table"]), numbers(found["gaming_day"])
         cards = numbers(found["cards"].chunk(0).flatten()).reshape(len(found), 5, 16)[:, :, ACE : KING + 1]

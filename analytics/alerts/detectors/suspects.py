@@ -5,31 +5,47 @@ from itertools import groupby
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from analytics.alerts.evidence import MONTH, Stretch, bar, stakes, strongest
 from analytics.alerts.signals import ROUNDS_KEPT, Watch, alert_id, cited
 from ingest.logs.rows import Row
+
+_AMONG = "person IN (FROM people)"
+_SO_FAR = "(PARTITION BY person ORDER BY gaming_day)"
 
 
 def histories(watch: Watch, kind: str, tally: str, best_ratio: str) -> Iterator[list[Row]]:
     """The tally's rows for each person who might be over the bar.
 
     No stretch can do better than all of a person's good rows with all of their stakes, which rules out nearly everyone.
+    Over years a regular has many good rows, so those left are sifted again, by their best run of days.
     """
+    least = f"{bar(watch, kind)} - ln(sum(stake))"
+    staked = f"""WITH floor AS (SELECT gaming_day, {MONTH} * sum(hands) AS month FROM dealer_days GROUP BY ALL),
+                 staked AS (SELECT person, gaming_day, {best_ratio} AS ratio, hands / month AS stake
+                            FROM {tally} JOIN floor USING (gaming_day))"""
     recent = f"SELECT DISTINCT person FROM {tally} WHERE gaming_day >= DATE '{watch.since}' - 1 AND {best_ratio} > 0"
-    standing = watch.standing(kind)
-    if not standing and not watch.store.value(f"SELECT 1 FROM ({recent} LIMIT 1)"):
+    sieves = (
+        f"SELECT person FROM staked WHERE {_AMONG} GROUP BY person HAVING sum(greatest(ratio, 0)) >= {least}",
+        f"""SELECT person FROM (
+                SELECT *, running - min(running - ratio) OVER {_SO_FAR} AS run FROM (
+                    SELECT *, sum(ratio) OVER {_SO_FAR} AS running FROM (
+                        SELECT person, gaming_day, sum(ratio) AS ratio, sum(stake) AS stake
+                        FROM staked WHERE {_AMONG} GROUP BY ALL)))
+            GROUP BY person HAVING max(run) >= {least}""",
+    )
+    people = [*map(int, watch.standing(kind)), *(person for (person,) in watch.store.execute(recent).fetchall())]
+    for sieve in sieves:
+        if people:
+            with watch.store.lent(people=pa.table({"person": pa.array(people, pa.int64())})):
+                people = [person for (person,) in watch.store.execute(f"{staked} {sieve}").fetchall()]
+    if not people:
         return iter(())
     rows = watch.store.rows(
-        f"""WITH floor AS (SELECT gaming_day, {MONTH} * sum(hands) AS month FROM dealer_days GROUP BY ALL),
-            promising AS (
-                SELECT person FROM {tally} JOIN floor USING (gaming_day)
-                WHERE person IN ({recent} UNION SELECT unnest($standing::TEXT[])::BIGINT)
-                GROUP BY person HAVING sum(greatest({best_ratio}, 0)) + ln(sum(hands / month)) >= $bar
-            )
-            SELECT * FROM {tally} WHERE person IN (FROM promising)
+        f"""FROM {tally} WHERE person IN (SELECT unnest(?))
             ORDER BY person, gaming_day, "table", stay, hands, {best_ratio}""",
-        {"standing": list(standing), "bar": bar(watch, kind)},
+        [people],
     )
     return (list(own) for _, own in groupby(rows, lambda row: row["person"]))
 
