@@ -29,6 +29,7 @@ AIM_MS, ROUND_AIM_MS = 300, 100
 # What a route cannot do without, and the variants that cost more than the plain one.
 QUERIES = {
     "/search": ["q={table}", "q={player}", "q={round}", "q={table}+{round}", "q={round_id}", "q={table}+{day}+9:15pm"],
+    "/hold": ["", "by=table,day", "by=player"],
     "/hold/what-if": ["set=blackjack_pays=6:5"],
     "/rounds": ["", "page=40&offset=2000", "flagged=1", "status=void", "player={player}", "import={import_id}"],
     "/findings": ["", "sort=-amount", "code=overpaid"],
@@ -71,7 +72,7 @@ def survey(db: Path) -> Floor:
 
 
 def addresses(floor: Floor, route: str, query: str, every_day: bool, count: int) -> Iterator[str]:
-    """None, if the database has nothing to fill a placeholder with."""
+    """There are none if the database has nothing to fill a placeholder with."""
     chance, dated = random.Random(route + query), not any(part in route for part in UNDATED)
     filters = [kind for kind in ("table", "dealer", "shift", "pit") if floor.names[kind] and "{" not in route]
     if not all(floor.names[kind] for kind in re.findall(r"{(\w+)}", route + query)) or (every_day and not dated):

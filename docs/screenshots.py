@@ -22,7 +22,7 @@ FOLDER = Path(__file__).parent / "images"
 def addresses(casino: Casino) -> dict[str, str]:
     """The replayer shows a mispay at a busy table."""
     [(round_id, finding)] = casino.store.execute(
-        """SELECT round_id, id FROM findings JOIN hands USING (round_id) WHERE code = 'overpaid'
+        """SELECT round_id, id FROM findings JOIN hands USING (round_id) WHERE code = 'overpaid' AND NOT corrected
            GROUP BY ALL ORDER BY abs(count(*) - 5), max(hands.hand) DESC, max(amount) DESC, id LIMIT 1"""
     ).fetchall()
     alert = list_alerts(casino, kind="collusion")[0]["id"]
@@ -51,6 +51,7 @@ def main() -> None:
             theme = "dark" if name == "replayer" else "light"
             page = web.new_page(viewport={"width": 1400, "height": 880}, color_scheme=theme)
             shoot(page, url + address, FOLDER / f"{name}.png")
+            page.close()
 
 
 if __name__ == "__main__":

@@ -90,9 +90,7 @@ class _Query:
 
     def sql(self, paging: Paging, versions: Collection[int] = ()) -> str:
         listed = ", ".join(f'"{name}"' for name in _OF_ROUND)
-        only = (
-            f"version BETWEEN {min(versions)} AND {max(versions)} AND version IN {[*versions]}" if versions else "true"
-        )
+        only = _among(versions) if versions else "true"
         return f"""
             WITH chosen AS (SELECT round_id, version, instant, import_id, line, {listed} {self.chosen} AND {only})
             SELECT printf('%016x', round_id) AS round_id, {listed}, hands, money(bet) AS bet, money(win) AS win,
@@ -124,6 +122,10 @@ def _days_of_import(casino: Casino, import_id: int, days: Collection[date]) -> l
         "SELECT first_day, last_day FROM import_records WHERE import_id = ? AND first_day IS NOT NULL", [import_id]
     ).fetchall()
     return [day for first, last in spans for day in days if max(first - day, day - last).days <= 2]
+
+
+def _among(versions: Collection[int]) -> str:
+    return f"version BETWEEN {min(versions)} AND {max(versions)} AND version IN ({', '.join(map(str, versions))})"
 
 
 def _ties(paging: Paging) -> str:

@@ -14,6 +14,7 @@ from ingest.warehouse.stored import stored_postings
 
 _LONGEST, _A_DECK = timedelta(microseconds=LONGEST_SHOE), timedelta(microseconds=HOLE_TIME_A_DECK)
 MOST_ROUNDS = 1000  # a log may keep one shoe name all day
+_NEAR_LINES = 10_000  # a log with no times may put millions of rounds on one day
 
 
 def shoe_detail(casino: Casino, round_id: str) -> Row | None:
@@ -51,16 +52,19 @@ def shoe_detail(casino: Casino, round_id: str) -> Row | None:
 
 
 def _runs_around(casino: Casino, round_id: int | None) -> list[list[Row]]:
-    found = casino.store.rows("""SELECT "table", gaming_day, instant FROM now_rounds WHERE round_id = ?""", [round_id])
+    found = casino.store.rows(
+        'SELECT "table", gaming_day, instant, line FROM now_rounds WHERE round_id = ?', [round_id]
+    )
     if not found:
         return []
     dealt = casino.store.rows(
         """SELECT round_id, version, "table", round, shoe, dealer, time, timed, instant, gaming_day, rule_set, shown
            FROM now_rounds WHERE gaming_day BETWEEN $gaming_day::DATE - 1 AND $gaming_day::DATE + 1 AND "table" = $table
              AND abs(epoch(instant - $instant::TIMESTAMP)) <= $reach AND shoe IS NOT NULL
+             AND (timed OR abs(line - $line::BIGINT) <= $lines)
            ORDER BY instant, CASE WHEN NOT timed THEN min(line) OVER (PARTITION BY gaming_day, shoe) END,
                     try_cast(round AS BIGINT), line""",
-        found[0] | {"reach": 2 * _LONGEST.total_seconds()},
+        found[0] | {"reach": 2 * _LONGEST.total_seconds(), "lines": _NEAR_LINES},
     )
     postings, runs = stored_postings(casino.store), [dealt[:1]] if dealt else []
     for before, row in pairwise(dealt):
