@@ -67,7 +67,8 @@ def waterfall(total: Row, tray_differences: Decimal | None = None) -> charts.Fig
         "decreasing": {"marker": {"color": charts.DOWN}},
         "totals": {"marker": {"color": charts.GREY}},
     }
-    return charts.figure(trace, xaxis={"tickangle": 0}, yaxis=_MONEY_AXIS, margin={"t": 20})
+    crowded = {"tickfont": {"size": 17 - len(steps)}} if len(steps) > 5 else {}
+    return charts.figure(trace, xaxis={"tickangle": 0, **crowded}, yaxis=_MONEY_AXIS, margin={"t": 20})
 
 
 def luck_band(scope: Scope) -> charts.Figure | None:

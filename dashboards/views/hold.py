@@ -108,7 +108,8 @@ def index() -> Response:
     if wants_json():
         return json_list(partial(hold, casino(), chosen, keys))
     if is_api() or request.args.get("format") == "csv":
-        return answer("hold/index.html", None, rows=_slices(chosen, keys, True))
+        with_ledger = any(row["drop"] is not None for row in hold(casino(), chosen, ()))
+        return answer("hold/index.html", None, rows=_slices(chosen, keys, with_ledger))
     found = cached(why, chosen)
     total = found["total"]
     shown: dict[str, Any] = {}

@@ -93,6 +93,8 @@ def test_without_a_ledger_the_page_says_what_is_missing(app_on, casino, take):
     take(casino, LOG)
     page = client.get("/hold").text
     assert "Win over amount bet" in page and "no table ledger" in page and "Hold was" not in page
+    listed = csv.DictReader(io.StringIO(client.get("/hold?sort=win_over_bet&format=csv").text))
+    assert [row["table"] for row in listed] == ["T2", "T1"]
 
 
 def test_from_low_hold_to_its_cause(served, page):

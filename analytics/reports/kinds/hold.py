@@ -49,7 +49,7 @@ def draft(casino: Casino, scope: Scope, reach: Reach) -> Draft:
     body = Body(
         summary,
         hold_figures(total),
-        _charts(explained["parts"], by_day if len(by_day.rows) > 1 else by_table, total["hold"] is not None),
+        _charts(explained["parts"], by_day if len(by_day.rows) > 1 else by_table, total),
         [
             *(_to_date(casino, scope, key, whole) for key in (TABLE, SHIFT)),
             *_swing_tables(casino, swings, points, "None." if tested else _UNTESTED),
@@ -81,19 +81,19 @@ def _against_base(whole: Row) -> Iterator[str]:
     yield f"Hold is {held['month']} for the month to date and {held['year']} for the year to date, {against}."
 
 
-def _charts(parts: list[Row], table: Table, has_hold: bool) -> list[Chart]:
-    measure, by = HOLD if has_hold else RATE, table.columns[0]
+def _charts(parts: list[Row], table: Table, total: Row) -> list[Chart]:
+    measure, by = RATE if total["hold"] is None else HOLD, table.columns[0]
     chart = bars(f"{measure.title} by {by.title.lower()}", table, measure)
     if by is DAY:
         chart.labels = [f"{row['day']:%m-%d}" for row in table.rows]
     if not parts:
         return [chart]
     amounts = [part["amount"] for part in parts]
-    labels = [
-        *(PARTS[part["part"]] for part in parts),
-        "Ledger win" if parts[-1]["part"] == "tray_differences" else "Win",
-    ]
-    return [Chart("From theoretical to win", labels, {"Win": [*amounts, sum(amounts)]}, waterfall=True), chart]
+    title, end = "From theoretical to win", "Win"
+    if parts[-1]["part"] == "tray_differences":
+        title, end = title + ", in the shifts that have hands" * (sum(amounts) != total["ledger_win"]), "Ledger win"
+    labels = [*(PARTS[part["part"]] for part in parts), end]
+    return [Chart(title, labels, {"Win": [*amounts, sum(amounts)]}, waterfall=True), chart]
 
 
 def _slices(casino: Casino, scope: Scope, keys: list[Column], total: Row) -> Table:

@@ -95,6 +95,9 @@ def _draw(paper: Paper, chart: Chart, x: float, width: float) -> None:
     every = 1 if len(chart.labels) <= 12 else math.ceil(min(widest + 4, 44) / slot)
     for group in range(0, len(chart.labels), every):
         room, centre = slot * every - 2, left + slot * (group + 0.5)
-        first, *rest = paper.lines_of(re.sub("(?<=[a-z]-)", " ", chart.labels[group]), 6.5, room)
+        label = re.sub("(?<=[a-z]-)", " ", paper.letters.legible(chart.labels[group]))
+        longest = max((paper.letters.regular.width(word, 1) for word in label.split()), default=1)
+        size = min(6.5, max(5, (room - 0.5) / max(longest, 1)))  # smaller type before a broken name
+        first, *rest = paper.lines_of(label, size, room)
         for row, line in enumerate((first, " ".join(rest))):
-            paper.label(centre, floor - 9 - 8 * row, line.replace("- ", "-"), 6.5, room, colour=GREY, align=0.5)
+            paper.label(centre, floor - 9 - 8 * row, line.replace("- ", "-"), size, room, colour=GREY, align=0.5)
