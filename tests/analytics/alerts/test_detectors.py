@@ -167,10 +167,11 @@ def test_missing_round_numbers_until_they_arrive(deal, alerts):
     [
         (rounds(10, 20, 30, 40), 0),
         (rounds(1, 2, 3, shoe=1) + rounds(101, 102, shoe=2), 0),
+        (rounds(88, 89, shoe=1) + rounds(90, 91, shoe=2) + rounds(101, 102, shoe=3), 1),
         (rounds(1, 2, 3, 7, 8, 9) + rounds(4, 5, 6, table="T2"), 0),
         (rounds(1, 2, 3, 7, 8, 9) + rounds(*range(1, 10), table="T2"), 1),
     ],
-    ids=["in tens", "by shoe", "one series for the floor", "a series for each table"],
+    ids=["in tens", "by shoe", "a gap that ends at a hundred", "one series for the floor", "a series for each table"],
 )
 def test_other_ways_of_numbering_are_no_gap(deal, alerts, hands, gaps):
     deal(*hands)

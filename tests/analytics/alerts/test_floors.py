@@ -5,6 +5,9 @@ import pytest
 from analytics.alerts.queue import alert_detail, list_alerts
 from analytics.alerts.tallies import keeping
 from analytics.casino import Casino
+from ingest.compiled import compile_kernel
+from ingest.rules.engine import judge_rounds
+from ingest.rules.shoes import follow_shoes
 from pitwatch.floor import (
     CardCounter,
     CarelessPlayer,
@@ -34,6 +37,13 @@ def said(casino):
     whole = [alert_detail(casino, alert["id"]) for alert in patterns(casino)]
     ignored = ("raised_at", "updated_at", "history", "related")
     return [{name: alert[name] for name in alert if name not in ignored} for alert in (*whole, *list_alerts(casino))]
+
+
+@pytest.fixture(scope="module", autouse=True)
+def compiled():
+    """These floors are small enough to be judged as plain Python, which is slow over so many imports."""
+    compile_kernel(judge_rounds)
+    compile_kernel(follow_shoes)
 
 
 @pytest.fixture(scope="module")
