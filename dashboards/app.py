@@ -3,16 +3,19 @@
 import hashlib
 import os
 import secrets
+from contextlib import suppress
 from importlib import import_module
 from pkgutil import iter_modules
 
 from flask import Flask
 
 from analytics.casino import Casino
+from analytics.rounds.replay import replay_round
 from dashboards import access, errors, kit, views, visitors
 from dashboards.guessing import Guesses
 from dashboards.headers import Cookies, add_safe_headers
 from dashboards.settings import MEGABYTE, Settings
+from ingest.rounds.ids import shown_id
 
 
 def create_app(casino: Casino, settings: Settings | None = None) -> Flask:
@@ -37,3 +40,13 @@ def create_app(casino: Casino, settings: Settings | None = None) -> Flask:
         if blueprint := getattr(import_module(f"{views.__name__}.{module.name}"), "blueprint", None):
             app.register_blueprint(blueprint)
     return app
+
+
+def warm_up(app: Flask) -> None:
+    """Does the imports and compiling that would otherwise slow the first visit to each page."""
+    casino = app.extensions["casino"]
+    for (round_id,) in casino.store.execute("SELECT round_id FROM round_versions LIMIT 1").fetchall():
+        with suppress(Exception):  # if this round cannot be shown, its own page will say so
+            replay_round(casino, shown_id(round_id))
+    for name in app.jinja_env.list_templates():
+        app.jinja_env.get_template(name)

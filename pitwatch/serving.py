@@ -28,7 +28,7 @@ port_flag = click.option(
 def run_dashboard(
     db: Path, service: Callable[[], AbstractContextManager["Casino"]], settings: "Settings", hints: Sequence[str] = ()
 ) -> None:
-    from dashboards.app import create_app
+    from dashboards.app import create_app, warm_up
     from dashboards.server import is_exposed, listen, serving
     from pitwatch.terminal import say
 
@@ -36,11 +36,16 @@ def run_dashboard(
     with suppress(KeyboardInterrupt):
         if is_exposed(settings):
             _require_a_user(db)
-        with listen(settings) as listener, service() as casino, serving(create_app(casino, settings), listener) as url:
+        with (
+            listen(settings) as listener,
+            service() as casino,
+            serving(app := create_app(casino, settings), listener) as url,
+        ):
             say(f"Pitwatch is serving at {url}", bold=True)
             for hint in hints:
                 say(hint.replace("{url}", url))
             say("Press Ctrl-C to stop.")
+            warm_up(app)
             while True:
                 time.sleep(3600)
 

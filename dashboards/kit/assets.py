@@ -30,7 +30,7 @@ def send_asset(filename: str) -> Response:
     """A static file. plotly.js comes from the installed package, so no page reaches another host."""
     if filename != PLOTLY:
         response = current_app.send_static_file(filename)
-    elif "gzip" in request.accept_encodings:
+    elif request.accept_encodings["gzip"]:
         response = Response(_plotly_packed(), mimetype="text/javascript", headers={"Content-Encoding": "gzip"})
     else:
         response = Response(_plotly_file().read_bytes(), mimetype="text/javascript")
