@@ -3,7 +3,6 @@
 import hashlib
 import os
 import secrets
-from contextlib import suppress
 from importlib import import_module
 from pkgutil import iter_modules
 
@@ -44,9 +43,8 @@ def create_app(casino: Casino, settings: Settings | None = None) -> Flask:
 
 def warm_up(app: Flask) -> None:
     """Does the imports and compiling that would otherwise slow the first visit to each page."""
-    casino = app.extensions["casino"]
-    for (round_id,) in casino.store.execute("SELECT round_id FROM round_versions LIMIT 1").fetchall():
-        with suppress(Exception):  # if this round cannot be shown, its own page will say so
-            replay_round(casino, shown_id(round_id))
     for name in app.jinja_env.list_templates():
         app.jinja_env.get_template(name)
+    casino = app.extensions["casino"]
+    for (round_id,) in casino.store.execute("SELECT round_id FROM round_versions LIMIT 1").fetchall():
+        replay_round(casino, shown_id(round_id))

@@ -1,12 +1,10 @@
 """Remakes docs/images from the sample data: python docs/screenshots.py"""
 
-import io
 import os
 import shutil
 import tempfile
 from pathlib import Path
 
-from PIL import Image
 from playwright.sync_api import Page, sync_playwright
 
 from analytics.alerts.queue import list_alerts
@@ -32,8 +30,7 @@ def addresses(casino: Casino) -> dict[str, str]:
 def shoot(page: Page, address: str, file: Path) -> None:
     page.goto(address)
     page.locator("[data-figure]:not([data-drawn])").first.wait_for(state="detached")
-    picture = Image.open(io.BytesIO(page.screenshot(animations="disabled"))).convert("RGB")
-    picture.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=2, dither=Image.Dither.NONE).save(file, optimize=True)
+    page.screenshot(path=file, animations="disabled")
     print(file)
 
 
@@ -48,8 +45,8 @@ def main() -> None:
         playwright.chromium.launch(executable_path=shutil.which(os.environ.get("PITWATCH_BROWSER", "chromium"))) as web,
     ):
         for name, address in addresses(casino).items():
-            theme = "dark" if name == "replayer" else "light"
-            page = web.new_page(viewport={"width": 1400, "height": 880}, color_scheme=theme)
+            theme, height = ("dark", 990) if name == "replayer" else ("light", 900)
+            page = web.new_page(viewport={"width": 1400, "height": height}, color_scheme=theme)
             shoot(page, url + address, FOLDER / f"{name}.png")
             page.close()
 

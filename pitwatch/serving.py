@@ -4,6 +4,7 @@ import shlex
 import signal
 import time
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -40,12 +41,13 @@ def run_dashboard(
             listen(settings) as listener,
             service() as casino,
             serving(app := create_app(casino, settings), listener) as url,
+            ThreadPoolExecutor(1) as aside,
         ):
             say(f"Pitwatch is serving at {url}", bold=True)
             for hint in hints:
                 say(hint.replace("{url}", url))
             say("Press Ctrl-C to stop.")
-            warm_up(app)
+            aside.submit(warm_up, app)  # not on this thread, where DuckDB would turn a Ctrl-C into an error
             while True:
                 time.sleep(3600)
 
