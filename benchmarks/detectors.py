@@ -17,17 +17,17 @@ from collections.abc import Iterator
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 from analytics.alerts.queue import list_alerts
 from analytics.casino import Casino
 from benchmarks.floors import FOLDER
 from ingest.alert_settings import KINDS
 from ingest.casino_file import read_casino_file
-from ingest.compiled import compile_kernel
+from ingest.logs import delimited
 from ingest.logs.rows import Row
 from ingest.logs.sources import Source
-from ingest.rules.engine import judge_rounds
-from ingest.rules.shoes import follow_shoes
+from ingest.rules import engine
 from pitwatch.floor import CarelessPlayer, Opening, Plan, ProgressionBettor, every_story, simulate
 
 FIRST_SEED = 101  # the detectors were tuned on seeds below this
@@ -185,10 +185,10 @@ def false_alarms(seeds: range) -> Row:
 def main(
     floors: int = 20, first_seed: int = FIRST_SEED, parts: tuple[str, ...] = ("stories", "bare", "honest")
 ) -> dict[str, Any]:
-    for kernel in (judge_rounds, follow_shoes):  # small imports would otherwise run as plain Python
-        compile_kernel(kernel)
     seeds = range(first_seed, first_seed + floors)
-    return {part: false_alarms(seeds) if part == "honest" else catches(seeds, part == "bare") for part in parts}
+    # Small imports would run as plain Python, with the same results at several times the cost.
+    with patch.object(engine, "COMPILE_FROM", 0), patch.object(delimited, "SCAN_FROM_BYTES", 50_000):
+        return {part: false_alarms(seeds) if part == "honest" else catches(seeds, part == "bare") for part in parts}
 
 
 if __name__ == "__main__":

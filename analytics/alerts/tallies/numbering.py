@@ -20,21 +20,21 @@ def numbered_in_turn(rounds: Rounds) -> Any:
     return (2 * np.bincount(day, follows) >= np.maximum(steps, 1)) & (np.bincount(day, rounds.number < 0) == 0)
 
 
-def is_fresh_series(number: int, missing: int, wait: int, began: int = 0) -> bool:
-    """At a new shoe or day, numbers may jump further than the time allows, or to a hundred if the last series did."""
-    return (number % 100 <= 1 and began % 100 <= 1) or missing * QUICKEST_ROUND > wait
+def is_fresh_series(number: int, missing: int, wait: int, by_hundreds: bool = True) -> bool:
+    """At a new shoe or day, numbers may jump further than the time allows, or to a hundred if that is the habit."""
+    return (by_hundreds and number % 100 <= 1) or missing * QUICKEST_ROUND > wait
 
 
 def round_gaps(rounds: Rounds) -> pa.Table:
     number, day = rounds.number, group_of(rounds.opens_day)
     jumps = (np.diff(number, prepend=0) > 1) & ~rounds.opens_day & numbered_in_turn(rounds)[day]
-    opens_shoe = changes(day, rounds.shoe)
-    began = (number * ~rounds.opens_day)[opens_shoe][group_of(opens_shoe)]  # a day may open in the middle of a shoe
+    opens_shoe = changes(rounds.shoe) & ~rounds.opens_day
+    by_hundreds = 2 * np.bincount(day, opens_shoe & (number % 100 <= 1)) > np.bincount(day, opens_shoe)
     gaps = []
     for place in np.flatnonzero(jumps):
         first, last = int(number[place - 1]) + 1, int(number[place]) - 1
         wait = int(rounds.instant[place] - rounds.instant[place - 1])
-        if opens_shoe[place] and is_fresh_series(last + 1, last + 1 - first, wait, began[place - 1]):
+        if opens_shoe[place] and is_fresh_series(last + 1, last + 1 - first, wait, by_hundreds[day[place]]):
             continue
         near = slice(max(place - NEARBY, 0), place + NEARBY)
         present = set(number[near][(day[near] == day[place]) & (rounds.shoe[near] == rounds.shoe[place])].tolist())

@@ -5,9 +5,7 @@ import pytest
 from analytics.alerts.queue import alert_detail, list_alerts
 from analytics.alerts.tallies import keeping
 from analytics.casino import Casino
-from ingest.compiled import compile_kernel
-from ingest.rules.engine import judge_rounds
-from ingest.rules.shoes import follow_shoes
+from ingest.rules import engine
 from pitwatch.floor import (
     CardCounter,
     CarelessPlayer,
@@ -42,8 +40,9 @@ def said(casino):
 @pytest.fixture(scope="module", autouse=True)
 def compiled():
     """These floors are small enough to be judged as plain Python, which is slow over so many imports."""
-    compile_kernel(judge_rounds)
-    compile_kernel(follow_shoes)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(engine, "COMPILE_FROM", 0)
+        yield
 
 
 @pytest.fixture(scope="module")
