@@ -26,7 +26,7 @@ class Guesses:
             self._forget(now)
             wait = max(self._allowed_at(key, tries) for key, tries in free.items()) - now
             if wait > 0:
-                return math.ceil(wait)
+                return math.ceil(round(wait, 6)) or 1  # the sum of two floats may be a hair over
             for key in free:
                 self._tries[key] = (self._tries.pop(key, (0, now))[0] + 1, now)
             return 0

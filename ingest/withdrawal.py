@@ -77,4 +77,4 @@ def _may_share(record: Row, other: Row) -> bool:
     if (other["first_day"] - record["last_day"]).days > 1 or (record["first_day"] - other["last_day"]).days > 1:
         return False
     later = max(record, other, key=lambda each: each["import_id"])
-    return record["kind"] == "ledger" or json.loads(later["receipt"])["known"] > 0
+    return bool(record["kind"] == "ledger" or json.loads(later["receipt"])["known"])

@@ -1,5 +1,6 @@
 """The `pitwatch` command. Each subcommand lives in `commands/`, and loads what it needs only when it runs."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -35,6 +36,8 @@ def cli() -> None:
 
 
 def main() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, on cores that we need
+    gc.set_threshold(50_000)  # loading the libraries makes many objects, and no garbage
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:

@@ -57,7 +57,8 @@ def round_ids(heads: pa.Table) -> Ints:
     positive = (ids >> np.uint64(1)).astype(np.int64)
     # The first 7 bits come from the day, so that a search by id skips nearly all other days' rounds.
     day = numbers(heads["written"]) // DAY % 128
-    return np.where(numbers(heads["timed"]), day << 56 | positive >> 7, positive)
+    by_day: Ints = np.where(numbers(heads["timed"]), day << 56 | positive >> 7, positive)
+    return by_day
 
 
 def finding_id(round_id: int, *where: object) -> str:

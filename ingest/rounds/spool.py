@@ -29,7 +29,7 @@ class Spool:
 
     def fill(self, tables: Iterable[pa.Table]) -> None:
         with ThreadPoolExecutor(1) as thread:
-            spilling = thread.submit(int)
+            spilling = thread.submit(self._spill, [])
             for table in tables:
                 self._held.append(table)
                 self.rows += len(table)

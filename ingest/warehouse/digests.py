@@ -25,7 +25,7 @@ class _ColumnDigest:
     def update(self, column: pa.Array, first_row: int) -> None:
         mixed = 0 < column.null_count < len(column)
         filled = numbers(column.is_valid()) if mixed else np.array([not column.null_count])
-        self.turns.update(first_row + np.flatnonzero(np.diff(filled, prepend=self.filled)))
+        self.turns.update((first_row + np.flatnonzero(np.diff(filled, prepend=self.filled))).data)
         self.filled = bool(filled[-1])
         if column.null_count == len(column):
             return
@@ -35,7 +35,7 @@ class _ColumnDigest:
             self.lengths.update(np.diff(at))
             self.values.update(data)
         else:
-            self.values.update(np.ascontiguousarray(numbers(column)).view(np.uint8))
+            self.values.update(np.ascontiguousarray(numbers(column)).view(np.uint8).data)
 
 
 class TableDigest:
