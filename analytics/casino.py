@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
@@ -17,6 +18,7 @@ from ingest.pipeline import Delivery, UnreadableError, currency_of, import_file,
 from ingest.progress import Progress, silent
 from ingest.reaudit import Reaudit, outdated_tables, reaudit
 from ingest.receipt import Receipt
+from ingest.rounds.spool import OutOfOrderError
 from ingest.warehouse.store import Change, Store
 from ingest.warehouse.stored import stored_casino_file
 from ingest.withdrawal import withdraw
@@ -71,9 +73,14 @@ class Casino:
         return receipts
 
     def take(self, delivery: Delivery, who: str, reason: str | None = None, progress: Progress = silent) -> Receipt:
-        try:
+        def attempt(trust_order: bool) -> Receipt:
             with self._changing("correction" if delivery.correcting else "import", who, reason, progress) as change:
-                return import_file(change, delivery, self.file, progress)
+                return import_file(change, replace(delivery, trust_order=trust_order), self.file, progress)
+
+        try:
+            with suppress(OutOfOrderError):
+                return attempt(trust_order=True)
+            return attempt(trust_order=False)
         except UnreadableError as error:
             return self.refuse(delivery, who, str(error))
 

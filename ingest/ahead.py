@@ -1,11 +1,13 @@
-"""Runs one stage of the work on another thread, a step ahead of the next."""
+"""Runs one stage of the work on another thread. A transaction belongs to its thread, so that one reads and writes."""
 
-from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import TypeVar
 
 T = TypeVar("T")
+R = TypeVar("R")
 
 
 @contextmanager
@@ -23,3 +25,16 @@ def ahead(items: Iterable[T]) -> Iterator[Iterator[T]]:
                 del item
 
         yield handed_over()
+
+
+def beside(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+    """Like `map`, but the work is done on another thread while this one fetches the next items."""
+    with ThreadPoolExecutor(1) as thread:
+        coming: deque[Future[R]] = deque()
+        for item in items:
+            coming.append(thread.submit(work, item))
+            del item
+            while coming and (coming[0].done() or len(coming) > 1):
+                yield coming.popleft().result()
+        while coming:
+            yield coming.popleft().result()

@@ -69,7 +69,7 @@ def audit(
 
     rejections: list[Rejection] = []
     unchecked, earlier, hint = Unchecked(), None, RuleHint()
-    for window in spool.windows():
+    for window in spool.rounds():
         rejections += window.rejections
         judged = judge_rounds(window.rounds, casino)
         if (flawed := judged.unsound | judged.incomplete).any():

@@ -1,13 +1,12 @@
 """One file into the record: read, judge, store."""
 
 import json
-from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
 from datetime import date
 from functools import partial
 from typing import NamedTuple
 
-from ingest.ahead import ahead
+from ingest.ahead import beside
 from ingest.casino_file import CasinoFile
 from ingest.errors import PitwatchError
 from ingest.growing import sha256_of
@@ -18,11 +17,12 @@ from ingest.logs.rows import Row
 from ingest.logs.sources import Source
 from ingest.progress import Progress, silent
 from ingest.receipt import Receipt
+from ingest.rounds.assembly import Assembled
 from ingest.rounds.clock import Clock
 from ingest.rounds.ids import shown_id
 from ingest.rounds.judging import Judged, judge_rounds
 from ingest.rounds.round_set import Rejection
-from ingest.rounds.spool import Spool
+from ingest.rounds.spool import Assembler, Spool
 from ingest.tails import Tail
 from ingest.warehouse.ledger_intake import LedgerIntake
 from ingest.warehouse.round_intake import RoundIntake
@@ -43,6 +43,7 @@ class Delivery:
     options: Options
     correcting: bool = False
     tail: Tail | None = None  # for a growing file, the part of it that no earlier import has read
+    trust_order: bool = False  # store a log that opens in order of time as it is read; see OutOfOrderError
 
     def options_as_text(self) -> str:
         said = asdict(self.options) | {"tail": self.tail and asdict(self.tail)}
@@ -60,7 +61,7 @@ class UnreadableError(PitwatchError):
     """The fault is the file's, not the database's."""
 
 
-class _Window(NamedTuple):
+class _Batch(NamedTuple):
     judged: Judged
     verdict: Verdict | None
     rejections: list[Rejection]
@@ -122,7 +123,7 @@ def take_in(
         intake.take(reader.ledger_rows())
     else:
         intake = RoundIntake(writer, casino, receipt, delivery.correcting, leave_before)
-        _take_rounds(intake, reader, progress)
+        _take_rounds(intake, reader, delivery.trust_order, progress)
         receipt.unchecked = intake.unchecked.listed(lambda _: receipt.file)
     already_read = delivery.tail.lines_left_out if delivery.tail else 0
     receipt.lines.total = reader.tally.lines - already_read
@@ -132,28 +133,34 @@ def take_in(
     return intake
 
 
-def _take_rounds(intake: RoundIntake, reader: LogReader, progress: Progress) -> None:
-    spool, done = Spool(Clock(intake.casino.casino)), 0
-    change = intake.writer.change
-    spool.fill(reader.rows(intake.receipt.import_id, progress, partial(last_event_round, change.store)))
-    with ahead(_judged_windows(spool, intake)) as windows, change.in_bulk("round_versions", "hand_versions"):
-        for window in windows:
-            intake.rejections += window.rejections
-            intake.receipt.lines.duplicate += window.repeated
-            intake.take(window.judged, window.verdict)
-            done += len(window.judged.rounds.hands)
-            progress("Judging and storing", done, spool.rows)
+def _take_rounds(intake: RoundIntake, reader: LogReader, trust_order: bool, progress: Progress) -> None:
+    clock, change, done = Clock(intake.casino.casino), intake.writer.change, 0
+    spool, assembler = Spool(clock), Assembler(clock)
+    rows = reader.rows(intake.receipt.import_id, progress, partial(last_event_round, change.store))
+    # An event log's round is whole only when its table deals the next, so its rows are never quite in order.
+    if trust_order and reader.kind == "hand log":
+        windows = spool.passing(rows)
+    else:
+        spool.fill(rows)
+        windows = spool.windows()
+    with change.in_bulk("round_versions", "hand_versions"):
+        for batch in beside(lambda window: _judged(assembler(window), intake), windows):
+            intake.rejections += batch.rejections
+            intake.receipt.lines.duplicate += batch.repeated
+            intake.take(batch.judged, batch.verdict)
+            done += len(batch.judged.rounds.hands)
+            if spool.rows:  # or else the reader is still at work, and shows the progress
+                progress("Judging and storing", done, spool.rows)
 
 
-def _judged_windows(spool: Spool, intake: RoundIntake) -> Iterator[_Window]:
-    for window in spool.windows():
-        judged, rejections = judge_rounds(window.rounds, intake.casino), window.rejections
-        if judged.unsound.any():
-            rejections = rejections + judged.rejections(judged.unsound)
-            judged = judge_rounds(window.rounds.where(~judged.unsound), intake.casino)
-        # Once a file has repeated what is stored, it probably will again, and a verdict made ahead would be wasted.
-        verdict = verdict_on(judged, intake.casino) if len(judged.rounds) and not intake.receipt.known else None
-        yield _Window(judged, verdict, rejections, window.repeated)
+def _judged(assembled: Assembled, intake: RoundIntake) -> _Batch:
+    judged, rejections = judge_rounds(assembled.rounds, intake.casino), assembled.rejections
+    if judged.unsound.any():
+        rejections = rejections + judged.rejections(judged.unsound)
+        judged = judge_rounds(assembled.rounds.where(~judged.unsound), intake.casino)
+    # Once a file has repeated what is stored, it probably will again, and a verdict made ahead would be wasted.
+    verdict = verdict_on(judged, intake.casino) if len(judged.rounds) and not intake.receipt.known else None
+    return _Batch(judged, verdict, rejections, assembled.repeated)
 
 
 def _keep_exceptions(change: Change, receipt: Receipt, rejections: list[Rejection], conflicts: list[Row]) -> None:

@@ -1,7 +1,6 @@
 """Keeps the roll-ups in step with the record."""
 
 from collections.abc import Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from datetime import date
 from typing import TYPE_CHECKING, NamedTuple
@@ -10,6 +9,7 @@ import pyarrow as pa
 
 from analytics.hold.play_rollups import Stored, read_play, summed
 from analytics.hold.tray_rollups import roll_up_trays
+from ingest.ahead import beside
 from ingest.warehouse.store import Change, Store
 
 if TYPE_CHECKING:
@@ -55,18 +55,8 @@ def _refresh_play(store: Store, touched: Iterable[tuple[str, date]]) -> None:
                 GROUP BY ALL ORDER BY min(version)""",
             period,
         ).fetchall()
-    # The transaction belongs to this thread, so it reads and writes while another sums.
-    with ThreadPoolExecutor(1) as worker:
-        summing = None
-        for stored in _read(store, map(_TableDay._make, sizes)):
-            before, summing = summing, worker.submit(summed, stored)
-            _insert(store, before)
-        _insert(store, summing)
-
-
-def _insert(store: Store, sums: Future[dict[str, pa.Table]] | None) -> None:
-    if sums:
-        for table, rows in sums.result().items():
+    for sums in beside(summed, _read(store, map(_TableDay._make, sizes))):
+        for table, rows in sums.items():
             store.insert(table, rows)
 
 

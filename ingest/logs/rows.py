@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from ingest.logs.times import DAY
@@ -78,4 +79,9 @@ def replaced(table: pa.Table, /, **columns: Any) -> pa.Table:
 
 def numbers(column: pa.Array | pa.ChunkedArray, empty: Any = 0) -> Any:
     """A column as one numpy array, with `empty` for nulls."""
-    return (column.fill_null(empty) if column.null_count else column).to_numpy(zero_copy_only=False)
+    column = column.fill_null(empty) if column.null_count else column
+    if column.type != pa.bool_() or len(column) < 1000:
+        return column.to_numpy(zero_copy_only=False)
+    flags = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
+    bits = np.frombuffer(flags.buffers()[1], np.uint8)  # numpy unpacks them ten times as fast as Arrow
+    return np.unpackbits(bits, count=flags.offset + len(flags), bitorder="little")[flags.offset :].view(bool)

@@ -36,7 +36,8 @@ def codes_of(column: pa.ChunkedArray | pa.Array) -> Ints:
 def differs(column: pa.ChunkedArray | pa.Array, other: pa.ChunkedArray | pa.Array) -> Any:
     if column.null_count == other.null_count == len(column):
         return np.zeros(len(column), bool)
-    return numbers(pc.not_equal(column, other), False) | numbers(pc.xor(column.is_null(), other.is_null()))
+    unequal = pc.not_equal(column, other)
+    return numbers(pc.coalesce(unequal, pc.xor(column.is_null(), other.is_null())) if unequal.null_count else unequal)
 
 
 def _changes(column: pa.ChunkedArray) -> Any:
@@ -94,6 +95,8 @@ def _round_numbers(rows: pa.Table, instant: Ints) -> Ints:
 
 def _clusters(rows: pa.Table, instant: Ints) -> Ints:
     name = codes_of(pa.array(codes_of(rows["table"]) << 32 | codes_of(rows["round"])))
+    if name[-1] == len(name) - 1:  # no name comes twice
+        return name
     order = np.lexsort((instant, name))
     starts = np.ones(len(rows), bool)
     starts[1:] = (np.diff(name[order]) != 0) | (np.diff(instant[order]) > ONE_ROUND)
@@ -125,7 +128,8 @@ def _odd_rounds(rows: pa.Table, key: Ints, first_hand: Ints) -> Any:
         numbers(rows["problem"].is_valid()) | (same_hand & numbered) | (same_spot & (numbered != np.roll(numbered, 1)))
     )
     for name in (*SHARED, "source"):
-        odd |= same_round & _changes(rows[name])
+        if name != "shoe" or rows[name].null_count:  # two shoes are two rounds
+            odd |= same_round & _changes(rows[name])
     if not numbered.all():
         odd |= same_hand & (np.roll(same_hand, 1) | ~_changes(rows["cards"]))
     return np.logical_or.reduceat(odd, first_hand[:-1]) | (np.diff(first_hand) > MAX_ROUND_ROWS)

@@ -32,6 +32,7 @@ LOST_CARD = "a card is missing, and may be on a line that could not be read"
 _RANK_OF, _SUIT_OF = np.zeros((2, 256), np.uint8)
 _RANK_OF[list(RANKS.encode())] = range(len(RANKS))
 _SUIT_OF[list(SUITS.encode())] = [card_of(0, suit) for suit in range(len(SUITS))]
+_CARD_OF = np.bitwise_or.outer(_RANK_OF, _SUIT_OF).ravel()  # by a rank's letter and the one after it
 
 
 @dataclass(frozen=True)
@@ -172,12 +173,11 @@ def _postings(heads: pa.Table, times: Times, casino: CasinoFile) -> tuple[list[P
 def _cards(column: pa.ChunkedArray) -> tuple[Ints, Any]:
     """Ranks and suits share no letter, so every rank character starts a card and the next one may be its suit."""
     at, text = buffers_of(column)
-    is_rank = (text != ord(" ")) & np.logical_and.reduce([text != suit for suit in SUITS[1:].encode()])
-    ranks = np.flatnonzero(is_rank)
-    cards = _RANK_OF[text[ranks]] | _SUIT_OF[np.append(text[1:], np.uint8(0))[ranks]]
-    before = np.zeros(len(text) + 1, np.int32)
-    np.cumsum(is_rank, out=before[1:])
-    return before[at].astype(np.int64), cards
+    is_rank = np.logical_and.reduce([text != mark for mark in SUITS.encode()])  # the first mark is a space
+    ranks, before = np.flatnonzero(is_rank), np.zeros(len(text) + 1, np.int32)
+    np.cumsum(is_rank, dtype=np.int32, out=before[1:])
+    letters = text.take(ranks, mode="clip").astype(np.uint16) << 8 | text.take(ranks + 1, mode="clip")
+    return before.take(at).astype(np.int64), _CARD_OF.take(letters, mode="clip")
 
 
 def _actions(column: pa.ChunkedArray) -> tuple[Ints, Any]:

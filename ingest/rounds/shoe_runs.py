@@ -12,7 +12,7 @@ from ingest.logs.rows import numbers
 from ingest.logs.times import SECOND
 from ingest.rounds.assembly import codes_of
 from ingest.rounds.findings import Finding
-from ingest.rounds.ids import buffers_of
+from ingest.rounds.ids import buffers_of, in_one_piece
 from ingest.rounds.judging import Judged
 from ingest.rounds.round_set import PLACE, offsets_of
 from ingest.rules.cards import encode_cards
@@ -30,10 +30,10 @@ def cards_shown(judged: Judged) -> pa.Array:
     """Every card of each judged round, once: those betting behind share the seat's."""
     rounds, hands = judged.batch.rounds, judged.batch.hands
     counts, cards = np.diff(hands.cards_at), hands.cards
-    opens_seat = np.diff(hands.seat, prepend=-1) != 0
-    opens_seat[rounds.first_hand[:-1]] = True
-    behind = hands.spot != hands.spot[opens_seat][np.cumsum(opens_seat) - 1]
-    if behind.any():
+    if hands.spot.max(initial=0) > 1:
+        opens_seat = np.diff(hands.seat, prepend=np.int8(-1)) != 0
+        opens_seat[rounds.first_hand[:-1]] = True
+        behind = hands.spot != hands.spot[opens_seat].take(np.cumsum(opens_seat, dtype=np.int32) - 1)
         counts, cards = np.where(behind, 0, counts), cards[~np.repeat(behind, counts)]
     players = _blobs(offsets_of(counts)[rounds.first_hand], cards)
     both = pc.binary_join_element_wise(players, _blobs(rounds.dealer_at, rounds.dealer_cards), b"")
@@ -79,6 +79,9 @@ class _Logged(NamedTuple):
     @classmethod
     def of(cls, texts: pa.ChunkedArray) -> tuple["_Logged", pa.Array]:
         """Also gives the cards burned before each round."""
+        if texts.null_count == len(texts):
+            nothing = (np.full(len(texts), value, np.int8) for value in (0, -1, -1, 0, 0, 0))
+            return cls(*nothing), pa.nulls(len(texts), pa.binary())
         distinct = texts.combine_chunks().dictionary_encode(null_encoding="encode")
         listed = distinct.dictionary.to_pylist()
         states = [ShoeState.read(text) if text else ShoeState() for text in listed]
@@ -117,7 +120,9 @@ def shoe_findings(dealt: pa.Table) -> list[Finding]:
     timed, line = numbers(dealt["timed"]), numbers(dealt["line"])
     is_number = pc.and_(pc.ascii_is_decimal(dealt["round"]), pc.less(pc.binary_length(dealt["round"]), 18))
     number = numbers(pc.if_else(is_number, dealt["round"], None).cast(pa.int64()), -1)
-    order = np.lexsort((line, number, np.where(timed, 0, shoe), instant, table))
+    order = np.argsort(table.astype(np.min_scalar_type(table.max())), kind="stable")
+    if ((np.diff(instant[order]) <= 0) & (np.diff(table[order]) == 0)).any():  # most logs are in order already
+        order = np.lexsort((line, number, np.where(timed, 0, shoe), instant, table))
     table, shoe, instant, number = table[order], shoe[order], instant[order], number[order]
     decks, cut, burn, continuous = (numbers(dealt[name])[order] for name in ("decks", "cut", "burn", "continuous"))
     step, wait, same_table = np.diff(number), np.diff(instant), np.diff(table) == 0
@@ -134,7 +139,7 @@ def shoe_findings(dealt: pa.Table) -> list[Finding]:
     opens[1:] |= alone[:-1] | ~same_table | (np.diff(decks) != 0)
     opens[1:] |= np.where(shuffle_shown, np.diff(logged.shuffled) != 0, hole | (np.diff(shoe) != 0))
 
-    shown = dealt["shown"].take(order).combine_chunks().cast(pa.binary())
+    shown = in_one_piece(dealt["shown"].take(order)).cast(pa.binary())
     judged = numbers(pc.binary_length(shown)) > 0
     if (burns_logged := (logged.burned >= 0) & judged & ~alone).any():  # a burned card that was seen counts too
         shown = pc.if_else(burns_logged, pc.binary_join_element_wise(burned_cards, shown, b""), shown)

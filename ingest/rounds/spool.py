@@ -4,24 +4,49 @@ import mmap
 import tempfile
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from typing import IO, Any
+from itertools import chain
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 from ingest.logs.grid import Ints
 from ingest.logs.rows import ROWS, numbers
+from ingest.logs.times import SECOND
 from ingest.rounds.assembly import Assembled, assemble
 from ingest.rounds.clock import Clock
 from ingest.rounds.ids import hashed
 
-WINDOW_ROWS = 250_000
+WINDOW_ROWS = 200_000
+SLACK = 3600 * SECOND  # how far a row may lag in a log that counts as being in order
+
+
+class OutOfOrderError(Exception):
+    """A log that began in order of time did not stay so. Windows already given may lack rows: begin again."""
+
+
+class Window(NamedTuple):
+    rows: pa.Table
+    ends: int | None  # no later window has a row before this
+
+
+class Assembler:
+    """Takes a log's windows in turn, and holds over the rounds that may go on in the next."""
+
+    def __init__(self, clock: Clock) -> None:
+        self.clock, self._carried = clock, ROWS.empty_table()
+
+    def __call__(self, window: Window) -> Assembled:
+        rows = pa.concat_tables([self._carried, window.rows]) if len(self._carried) else window.rows
+        assembled = assemble(rows, self.clock, window.ends)
+        self._carried = assembled.unfinished
+        return assembled
 
 
 class Spool:
     def __init__(self, clock: Clock) -> None:
         self.clock = clock
-        self.rows = 0
+        self.rows = 0  # how many it has been filled with
         self._held: list[pa.Table] = []
         self._file: IO[bytes] | None = None
         self._runs: list[tuple[int, int, int, int]] = []  # first key, last key, place in the file, size
@@ -38,22 +63,49 @@ class Spool:
                     spilling, self._held = thread.submit(self._spill, self._held), []
             spilling.result()
 
-    def windows(self) -> Iterator[Assembled]:
+    def rounds(self) -> Iterator[Assembled]:
         """Whole rounds, earliest first."""
+        return map(Assembler(self.clock), self.windows())
+
+    def windows(self) -> Iterator[Window]:
         if self._file is None:
             if self.rows:
-                yield assemble(pa.concat_tables(self._held), self.clock)
+                yield Window(pa.concat_tables(self._held), None)
             return
         self._spill(self._held)
         self._held = []
         with self._file as file:
             step = max(1, WINDOW_ROWS // self._stride)
             ends = np.unique(np.sort(np.concatenate(self._sample))[step::step]).tolist()
-            carried = ROWS.empty_table()
             for start, end in zip([None, *ends], [*ends, None], strict=True):
-                assembled = assemble(pa.concat_tables([carried, *self._between(file, start, end)]), self.clock, end)
-                carried = assembled.unfinished
-                yield assembled
+                yield Window(pa.concat_tables([ROWS.empty_table(), *self._between(file, start, end)]), end)
+
+    def passing(self, tables: Iterable[pa.Table]) -> Iterator[Window]:
+        """The windows of a log, straight from its reader if it opens in order of time. May raise OutOfOrderError."""
+        tables, held, passed, stalled = iter(tables), list[pa.Table](), None, 0
+        for table in tables:
+            held.append(table)
+            if sum(map(len, held)) < WINDOW_ROWS:
+                continue
+            keys = np.concatenate([self._keys(rows) for rows in held])
+            # Medians, because one mistyped date must not move the window.
+            marks = [int(np.median(part)) for part in np.array_split(keys, 64)]
+            ends = marks[-1] - SLACK
+            if passed is None and (keys.min() < 0 or min(np.diff(marks)) < 0 or ends <= marks[0]):
+                break
+            stalled = 0 if passed is None or ends > passed else stalled + 1
+            if passed is not None and (keys.min() < passed or stalled > 1):
+                raise OutOfOrderError
+            passed = max(ends, passed or ends)
+            yield Window(pa.concat_tables(held), passed)
+            held = []
+        if passed is None:
+            self.fill(chain(held, tables))
+            yield from self.windows()
+            return
+        if any(self._keys(rows).min(initial=passed) < passed for rows in held):
+            raise OutOfOrderError
+        yield Window(pa.concat_tables([ROWS.empty_table(), *held]), None)
 
     @property
     def _stride(self) -> int:

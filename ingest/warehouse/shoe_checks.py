@@ -2,38 +2,52 @@
 
 from collections.abc import Iterator
 from datetime import date, timedelta
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
+from ingest.ahead import beside
 from ingest.logs.rows import numbers
+from ingest.rounds.findings import Finding
 from ingest.rounds.shoe_runs import HEAD_COLUMNS, shoe_findings, shoe_rules
 from ingest.warehouse.round_writer import ABOUT_ROUND, RoundWriter, table_days
 from ingest.warehouse.stored import stored_postings
 
 ONE_DAY = timedelta(1)
-TABLE_DAYS_AT_ONCE = 600
+TABLE_DAYS_AT_ONCE = 400
+
+
+class _Stretch(NamedTuple):
+    dealt: pa.Table
+    tables: list[str]
+    first: date
+    last: date
 
 
 def recheck_shoes(writer: RoundWriter) -> int:
     """Gives how many findings it added."""
     rules = {number: posting.rules for number, posting in stored_postings(writer.change.store).items()}
-    added = 0
-    for tables, first, last in _stretches(writer.change.touched):
-        # A shoe's finding depends only on earlier rounds: so read from the day before, and judge on into the next.
-        dealt = _dealt(writer, tables, first - ONE_DAY, last + ONE_DAY)
-        of_round = numbers(dealt["rule_set"]).astype(np.int64) - 1
+
+    def followed(stretch: _Stretch) -> tuple[_Stretch, list[Finding]]:
+        dealt, of_round = stretch.dealt, numbers(stretch.dealt["rule_set"]).astype(np.int64) - 1
         for name, column in shoe_rules([rules[number] for number in sorted(rules)], of_round).items():
             dealt = dealt.append_column(name, pa.array(column))
-        added += _reconcile(writer, dealt, tables, first, last + ONE_DAY)
-    return added
+        return stretch, shoe_findings(dealt)
+
+    # A shoe's finding depends only on earlier rounds: so read from the day before, and judge on into the next.
+    stretches = (
+        _Stretch(_dealt(writer, tables, first - ONE_DAY, last + ONE_DAY), tables, first, last + ONE_DAY)
+        for tables, first, last in list(_stretches(writer.change.touched))
+    )
+    return sum(_reconcile(writer, found, *stretch) for stretch, found in beside(followed, stretches))
 
 
 def _stretches(touched: set[tuple[str, date]]) -> Iterator[tuple[list[str], date, date]]:
     """Runs of days, cut up by table so that each is small enough to hold."""
     days = sorted({day for _, day in touched})
     while days:
-        run = [day for day in days if day < days[0] + 31 * ONE_DAY]
+        run = [day for day in days if (day - days[0]).days < 31]
         days, tables = days[len(run) :], sorted({table for table, day in touched if run[0] <= day <= run[-1]})
         step = TABLE_DAYS_AT_ONCE // ((run[-1] - run[0]).days + 3)
         for start in range(0, len(tables), step):
@@ -50,7 +64,9 @@ def _dealt(writer: RoundWriter, tables: list[str], first: date, last: date) -> p
     ).combine_chunks()
 
 
-def _reconcile(writer: RoundWriter, dealt: pa.Table, tables: list[str], first: date, last: date) -> int:
+def _reconcile(
+    writer: RoundWriter, found: list[Finding], dealt: pa.Table, tables: list[str], first: date, last: date
+) -> int:
     change = writer.change
     held = change.store.rows(
         """SELECT record, version, code, message, "table", gaming_day FROM now_findings
@@ -61,7 +77,7 @@ def _reconcile(writer: RoundWriter, dealt: pa.Table, tables: list[str], first: d
     stale = {(row["version"], row["code"], row["message"]): row for row in held}
     new = [
         finding
-        for finding in shoe_findings(dealt)
+        for finding in found
         if dealt["gaming_day"][finding.round].as_py() >= first
         and not stale.pop((dealt["version"][finding.round].as_py(), finding.code, finding.message), None)
     ]

@@ -4,6 +4,7 @@ import json
 import threading
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from datetime import UTC, date, datetime
 from pathlib import Path
@@ -90,8 +91,8 @@ class Store:
         if not isinstance(rows, pa.Table):
             return pa.Table.from_pylist(list(rows), schema)
         have = set(rows.column_names)
-        columns = [rows[f.name].cast(f.type) if f.name in have else pa.nulls(len(rows), f.type) for f in schema]
-        return pa.Table.from_arrays(columns, schema=schema)
+        columns = [rows[f.name] if f.name in have else pa.nulls(len(rows), f.type) for f in schema]
+        return pa.Table.from_arrays(columns, schema=schema)  # which casts what needs it
 
     def insert(self, table: str, rows: Rows) -> None:
         """For a table outside the hash chain. The record is written with `Change.add`."""
@@ -165,12 +166,18 @@ class Change:
         if len(rows):
             shaped = self.store.shaped(table, rows)
             shaped = shaped.set_column(shaped.schema.get_field_index("change"), "change", pa.repeat(self.id, len(rows)))
-            self.digests[table].update(shaped)
-            if table in self._waiting:
-                shaped = pa.concat_tables([self._waiting[table], shaped])
-                ready = len(shaped) - len(shaped) % (2 * ROW_GROUP)
-                shaped, self._waiting[table] = shaped[:ready], shaped[ready:]
-            self.store.insert(table, shaped)
+            if table not in self._waiting:
+                self.digests[table].update(shaped)
+                self.store.insert(table, shaped)
+                return
+            shaped = pa.concat_tables([self._waiting[table], shaped])
+            ready = len(shaped) - len(shaped) % (2 * ROW_GROUP)
+            self._waiting[table] = shaped[ready:]
+            if ready:
+                with ThreadPoolExecutor(1) as thread:
+                    hashing = thread.submit(self.digests[table].update, shaped[:ready])
+                    self.store.insert(table, shaped[:ready])
+                    hashing.result()
 
     @contextmanager
     def in_bulk(self, *tables: str) -> Iterator[None]:
@@ -178,10 +185,10 @@ class Change:
         self._waiting = {table: self.store.shaped(table, []) for table in tables}
         try:
             yield
-            for table, rows in self._waiting.items():
-                self.store.insert(table, rows)
         finally:
-            self._waiting = {}
+            waiting, self._waiting = self._waiting, {}
+        for table, rows in waiting.items():
+            self.add(table, rows)
 
     def link(self) -> Row:
         return {

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from datetime import date, timedelta
 from itertools import product
 
@@ -14,6 +13,7 @@ from analytics.alerts.tallies.counting import bet_spreads, counts_of
 from analytics.alerts.tallies.numbering import numbered_in_turn, round_gaps
 from analytics.alerts.tallies.play import LONGEST_PAUSE, Play, Rounds, as_lists, changes
 from analytics.alerts.tallies.stints import stints
+from ingest.ahead import beside
 from ingest.rounds.shoe_runs import LONGEST_SHOE
 from ingest.warehouse.store import Store
 
@@ -36,7 +36,8 @@ def keep_tallies(store: Store, touched: set[TableDay]) -> set[TableDay]:
     ).fetchall()
     rebuilt = touched | ({(table, day) for table, day, unfinished in found if unfinished} ^ in_play)
     _forget(store, rebuilt & {(table, day) for table, day, _ in found})
-    _tally(store, _read(store, rebuilt, sizes, in_play))
+    for tallies in beside(lambda batch: _tallied(*batch), _read(store, rebuilt, sizes, in_play)):
+        _keep(store, tallies)
     _link_stays(store, tables, min(day for _, day in rebuilt))
     return rebuilt
 
@@ -117,18 +118,6 @@ def _read(
         for part in parts(store, table, day, day, sizes[table, day]):
             if len(rounds := Rounds(store, batch, part)):
                 yield rounds, unfinished
-
-
-def _tally(store: Store, batches: Iterator[tuple[Rounds, np.ndarray]]) -> None:
-    """The transaction belongs to this thread, so it reads and writes while another works on the batch between."""
-    with ThreadPoolExecutor(1) as worker:
-        working = None
-        for batch in batches:
-            done, working = working and working.result(), worker.submit(_tallied, *batch)
-            if done:
-                _keep(store, done)
-        if working:
-            _keep(store, working.result())
 
 
 def _tallied(rounds: Rounds, unfinished: np.ndarray) -> dict[str, pa.Table]:
