@@ -163,6 +163,11 @@ class CasinoFile:
             return listed
         return [Posting("default", self.rule_sets["default"], listed[0].pit if listed else None), *listed]
 
+    @property
+    def other_games(self) -> list[str]:
+        """The tables that are set to `audit = false`, now or at some time."""
+        return [table for table, postings in self.tables.items() if not all(posting.audit for posting in postings)]
+
     def rules_named(self, name: str) -> HouseRules:
         if name in self.rule_sets:
             return self.rule_sets[name]

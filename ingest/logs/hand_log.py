@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import datetime, time
 from functools import partial
 from typing import Any
@@ -12,7 +13,7 @@ import pyarrow.compute as pc
 
 from ingest.logs.columns import SIDE_BET
 from ingest.logs.dialect import Dialect
-from ingest.logs.notation import read_cards, read_labels, read_position, read_void
+from ingest.logs.notation import NOT_BLACKJACK, read_cards, read_labels, read_position, read_void
 from ingest.logs.rows import NO_DATE, numbers, replaced, rows_of
 from ingest.logs.sheets import Sheet
 from ingest.logs.times import DAY, micros, read_plain_iso
@@ -27,8 +28,6 @@ def hand_rows(sheet: Sheet, dialect: Dialect) -> pa.Table:
         **_times(sheet, dialect),
         **{name: sheet.convert(name, read_position, pa.int8()) for name in ("seat", "spot", "hand")},
         **{name: sheet.convert_all(name, optional) for name in ("dealer", "player", "shoe")},
-        **{name: sheet.convert_all(name, read_cards) for name in ("cards", "dealer_cards")},
-        "actions": sheet.convert("actions", dialect.actions.read, pa.string()),
         "bet": sheet.convert("bet", amounts.wager, pa.int64()),
         "net": sheet.convert(result, amounts.cents if result == "net" else amounts.wager, pa.int64()),
         "stake": sheet.convert("stake", lambda text: amounts.wager(text) or None, pa.int64()),
@@ -38,6 +37,7 @@ def hand_rows(sheet: Sheet, dialect: Dialect) -> pa.Table:
         "doubt": sheet.convert("doubt", lambda text: text or None, pa.string()),
         "side_bets": _side_bets(sheet, dialect),
     }
+    columns |= _play(sheet, columns, dialect)
     for name in ("insurance", "tip"):
         columns[name], columns[f"{name}_net"] = _wager_and_net(sheet, name, dialect)
     sheet.check_currency(dialect.currency.read)
@@ -52,6 +52,24 @@ def hand_rows(sheet: Sheet, dialect: Dialect) -> pa.Table:
         "span": sheet.spans,
     }
     return _with_problems(rows_of(len(sheet.lines), columns), sheet.problems)
+
+
+def _play(sheet: Sheet, columns: dict[str, Any], dialect: Dialect) -> dict[str, Any]:
+    """Cards and actions. Where nothing is judged, one that cannot be read must not keep the money from counting."""
+    apart = replace(sheet, problems={})
+    play = {name: apart.convert_all(name, read_cards) for name in ("cards", "dealer_cards")}
+    play["actions"] = apart.convert("actions", dialect.actions.read, pa.string())
+    if not apart.problems:
+        return play
+    other_game = pc.is_in(columns["table"], pa.array(dialect.casino.other_games, pa.string()))
+    excused = np.isin(np.arange(len(sheet.lines)), list(apart.problems))
+    excused &= numbers(pc.or_(columns["void"].is_valid(), other_game))
+    for row, cause in apart.problems.items():
+        if not excused[row]:
+            sheet.problems.setdefault(row, cause)
+    # A double among the known words still says how much of a payout was stake.
+    play["actions"] = apart.convert("actions", partial(dialect.actions.read, skip_unknown=True), pa.string())
+    return play | {"doubt": pc.if_else(excused, NOT_BLACKJACK, columns["doubt"])}
 
 
 def _optional(sheet: Sheet, name: str, read: Callable[[str], int | None]) -> pa.Array:

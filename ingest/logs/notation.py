@@ -8,6 +8,9 @@ import pyarrow.compute as pc
 from ingest.logs.columns import ACTIONS
 from ingest.logs.limits import MAX_CARDS, MAX_LABEL_LENGTH, MAX_REASON_LENGTH, MAX_SEAT
 
+# Why a void round, or one of another game, can never be judged. Its money counts all the same.
+NOT_BLACKJACK = "a card or action is not one of blackjack's, and was left out of the stored round"
+
 _EMPTY = frozenset(["", "-", "--", "\u2013", "\u2014", "null", "n/a", "#n/a", "na", "none", "\\n"])
 _UNSEEN = "\0\ufeff\u200b\u200e\u200f"
 _STORED_CARDS = r"^((\?|[A2-9TJQK][SHDC]?)( (\?|[A2-9TJQK][SHDC]?))*)?$"
@@ -100,7 +103,7 @@ class ActionReader:
         phrases = "|".join(map(re.escape, sorted(self.words, key=len, reverse=True)))
         self.word = re.compile(rf"(?:{phrases})(?= |$)|\S+")
 
-    def read(self, text: str) -> str:
+    def read(self, text: str, skip_unknown: bool = False) -> str:
         if is_empty(text) and text.lower() not in self.words:
             return ""
         actions = []
@@ -109,7 +112,7 @@ class ActionReader:
                 actions.append(self.words[word])
             elif (parts := word.split("-") if "-" in word else list(word)) and all(p in self.words for p in parts):
                 actions += [self.words[part] for part in parts]  # "H-H-S" or "HHS"
-            else:
+            elif not skip_unknown:
                 raise ValueError(f"has the unknown action {word[:30]!r}; a layout in the casino file can define it")
         if len(actions) > MAX_CARDS + MAX_SEAT:
             raise ValueError("has too many actions")

@@ -30,6 +30,7 @@ class SheetReader:
         self.header: Header | None = None
         self.worksheet: str | None = None
         self.titles = self.remarks = self.records = 0
+        self.numeric_headings: set[int] = set()
         self.noted = False  # the notes say why this worksheet was not read
         self.passed_over: PitwatchError | None = None  # why a line that was nearly a header was not one
 
@@ -41,7 +42,10 @@ class SheetReader:
             self.tally.lines += int(grid.spans.sum()) + grid.blank
             self.tally.skipped += int(grid.spans.sum()) + grid.blank  # less each record's, below
             cells = _Cells(grid)
-            for start, end in pairwise([-1, *cells.worded_rows(self._is_header), len(grid.lines)]):
+            if self.header is None:
+                self.numeric_headings = self._numeric_headings(grid)
+            headers = cells.worded_rows(self._is_header, self.numeric_headings)
+            for start, end in pairwise([-1, *headers, len(grid.lines)]):
                 if start >= 0:
                     self._take_header(grid, start)
                 if self.header:
@@ -54,6 +58,14 @@ class SheetReader:
 
     def _is_header(self, cells: list[str]) -> bool:
         return header_score(self.forms, cells) >= HEADER_SCORE
+
+    def _numeric_headings(self, grid: Grid) -> set[int]:
+        """The columns that the first whole header names by a number, such as 2025."""
+        for row in range(min(len(grid.lines), MAX_TITLE_ROWS + 1)):
+            cells = grid.cells(row)
+            if self._is_header(cells) and not best_form(self.forms, cells)[1]:
+                return {place for place, cell in enumerate(cells) if _is_number(cell)}
+        return set()
 
     def _leave_worksheet(self) -> None:
         if self.worksheet is not None and not self.header and self.titles and not self.noted:
@@ -173,10 +185,10 @@ class _Cells:
     def any_filled(self) -> Any:
         return self.filled_from(0)
 
-    def worded_rows(self, wanted: Callable[[list[str]], bool]) -> list[int]:
-        """Only a row of words can be a header, and every record has a number."""
+    def worded_rows(self, wanted: Callable[[list[str]], bool], except_in: set[int]) -> list[int]:
+        """Every record has a number, and a header has none, except in the given columns."""
         wordy, columns = self.any_filled.copy(), self.grid.columns
-        by_variety = sorted(range(len(columns)), key=lambda place: len(columns[place].dictionary))
+        by_variety = sorted(set(range(len(columns))) - except_in, key=lambda place: len(columns[place].dictionary))
         while by_variety and wordy.sum() > _FEW_ROWS:
             wordy &= ~self.matches(by_variety.pop(0), _NUMBER)
         if wordy.sum() > _FEW_ROWS:
@@ -185,7 +197,7 @@ class _Cells:
         return [
             row
             for row, cells in zip(rows.tolist(), self.grid.rows(rows), strict=True)
-            if not any(map(_is_number, cells)) and wanted(cells)
+            if not any(_is_number(cell) for place, cell in enumerate(cells) if place not in except_in) and wanted(cells)
         ]
 
 

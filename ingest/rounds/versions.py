@@ -172,6 +172,9 @@ def _with_one_up_card(first: Round, second: Round) -> tuple[Round, Round]:
 def _merge_spot(old: list[Row], new: list[Row], label: str, differences: list[str]) -> list[Row]:
     if not old:
         return new
+    lone, fuller = sorted((old, new), key=len)
+    if len(lone) == 1 < len(fuller) and _sums_up(lone[0], fuller):
+        return fuller
     if not (old[0]["numbered"] and new[0]["numbered"]):
         old, new = _lined_up(old, new)
     hands = {row["hand"]: row for row in old}
@@ -187,6 +190,13 @@ def _merge_spot(old: list[Row], new: list[Row], label: str, differences: list[st
     if contradicted and len(new) < len(old) and not _splits(new) and new[0]["hand"] == 1:
         return new  # by the second version, the seat never split
     return [hands[number] for number in sorted(hands)]
+
+
+def _sums_up(row: Row, hands: list[Row]) -> bool:
+    """Whether a back-bettor's one row, which does not show if a split was followed, is these hands as a sum."""
+    total = hands[0] | {"net": sum(hand["net"] or 0 for hand in hands)}
+    agrees = all(_agreed(name, row[name], total[name]) is not _DIFFER for name in RECORDED)
+    return row["spot"] > 1 and row["actions"] is None and agrees
 
 
 def _all_netted(rows: list[Row]) -> bool:

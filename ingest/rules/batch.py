@@ -109,6 +109,7 @@ class Gap(IntEnum):
     NO_RESULT = 1 << 4
     SIDE_CARDS = 1 << 5
     NO_PAYTABLE = 1 << 6
+    SPLIT_FOLLOWED = 1 << 7
 
 
 class Ending(IntEnum):

@@ -99,6 +99,7 @@ GAPS = {
     Gap.NO_RESULT: "a wager has no result in the log",
     Gap.SIDE_CARDS: "a side bet hung on a card, suit or rank that the log does not show",
     Gap.NO_PAYTABLE: "a side bet has no paytable in the casino file",
+    Gap.SPLIT_FOLLOWED: "a bet behind a split has one result, which is right only if its player followed the split",
 }
 
 

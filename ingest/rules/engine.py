@@ -51,7 +51,7 @@ def judge(batch: Batch) -> Verdicts:
 
 def worth_compiling(kernel: Callable[..., Any], hands: int) -> bool:
     if is_compiled(kernel):
-        return hands >= COMPILE_FROM // 100
+        return hands >= COMPILE_FROM // 2_000  # below which the call itself takes longer than plain Python
     return hands >= COMPILE_FROM or (hands >= COMPILE_FROM // 2 and is_on_disk(kernel))
 
 

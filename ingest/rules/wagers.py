@@ -38,11 +38,15 @@ def hand_at(hands: Hands, row: int, spot: Spot) -> Hand:
 
 
 @jitable
+def has_no_actions(hands: Hands, row: int) -> bool:
+    start = hands.actions_at[row]
+    return bool(hands.actions_at[row + 1] == start + 1 and hands.actions[start] == Action.NOT_LOGGED)
+
+
+@jitable
 def leaves_a_choice(hands: Hands, row: int, spot: Spot) -> bool:
     """Whether the log lets a hand be read two ways: it has no actions, or a back-bettor may have declined a double."""
-    start = hands.actions_at[row]
-    unlogged = hands.actions_at[row + 1] == start + 1 and hands.actions[start] == Action.NOT_LOGGED
-    return bool(unlogged) or spot.first != spot.seated_first
+    return has_no_actions(hands, row) or spot.first != spot.seated_first
 
 
 @jitable
@@ -181,6 +185,21 @@ def judge_hands(
 
 
 @jitable
+def fits_following(hands: Hands, spot: Spot, dealer: Dealer, rules: Rules, net: int) -> bool:
+    """Whether a back-bettor could have netted this by following some of the seat's splits and doubles."""
+    bet, promo, low, high = hands.bet[spot.first], hands.promo[spot.first], 0, 0
+    for row in range(spot.seated_first, spot.seated_end):
+        cards, actions = hands.cards[span(hands.cards_at, row)], hands.actions[span(hands.actions_at, row)]
+        play, first = replay_hand(Hand(cards, actions, True, bet, 0), False, dealer.up, rules), row == spot.seated_first
+        if play.ending == Ending.UNKNOWN:
+            return True
+        most = settle(Wager(bet, play.stake, promo * first, 0, 1, True, first), play, dealer, rules)
+        least = settle(Wager(bet, bet, promo, 0, 1, True, True), play, dealer, rules) if first else Owed(0, 0)
+        low, high = low + min(most.low, least.low), high + max(most.high, least.high)
+    return bool(bet > 0 and low <= net <= high and (net % bet == 0 or (net - promo) % bet == 0))
+
+
+@jitable
 def judge_insurance(hands: Hands, row: int, spot: Spot, dealer: Dealer, rules: Rules, out: HandVerdicts) -> None:
     hand = hand_at(hands, row, spot)
     may_hold_blackjack = not hand.is_split and could_be_blackjack(hand.cards[0], hand.cards[1])
@@ -208,6 +227,11 @@ def judge_spot(hands: Hands, spot: Spot, dealer: Dealer, rules: Rules, book: Rul
             waiting or table.waiting,
             played or table.played,
         )
+    row = spot.first
+    may_be_a_sum = is_split and spot.end == row + 1 and has_no_actions(hands, row)
+    if may_be_a_sum and out.error[row] and fits_following(hands, spot, dealer, rules, out.net[row]):
+        out.error[row], out.owed_low[row], out.owed_high[row] = 0, NONE, NONE
+        out.gaps[row] |= Gap.SPLIT_FOLLOWED
     for row in range(spot.first, spot.end):
         if hands.insurance[row]:
             judge_insurance(hands, row, spot, dealer, rules, out)

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from ingest.logs.dialect import Dialect
 from ingest.logs.events.cutting import HOLE, Cut, Values, cut_lines, ending_of
-from ingest.logs.events.notation import KEYS, EventNotation, broken, kind_of
+from ingest.logs.events.notation import BLANK, KEYS, EventNotation, broken, kind_of
 from ingest.logs.events.stream import NO_TABLE, Stream
 from ingest.logs.grid import Ints
 from ingest.logs.limits import MAX_COLUMNS
@@ -23,7 +23,6 @@ from ingest.rules.events import Event, Kind
 VARYING = ("time", "table", "round")
 MOST_REMEMBERED = 300_000
 _ENDINGS = {key: ending_of(key) for key in VARYING}
-_BLANK = Event(Kind.BROKEN)
 
 
 def members_of(line: bytes) -> tuple[dict[str, Any], str | None]:
@@ -50,7 +49,7 @@ class LineReader:
         known = [self._event_in(rest) for rest in cut.rests.dictionary.to_pylist()]
         event = numbers(cut.rests.indices).astype(np.int64)
         unsure = cut.unsure | np.array([each is None for each in known])[event]
-        distinct = [each or _BLANK for each in known]
+        distinct = [each or BLANK for each in known]
         values = self._parse_whole(block, cut, np.flatnonzero(unsure), distinct, event)
 
         count, first = len(event), self.tally.lines + 1
@@ -58,7 +57,7 @@ class LineReader:
         written, offset = self._times(values["time"], causes)
         opens = np.array([each.kind is Kind.ROUND for each in distinct])[event]
         table, names = self._tables(values["table"], causes), _round_names(values["round"], opens, causes)
-        blank = np.array([each is _BLANK for each in distinct])[event]
+        blank = np.array([each is BLANK for each in distinct])[event]
         for line, cause in causes.items():
             if not blank[line] and not distinct[event[line]].problem:
                 distinct.append(broken(distinct[event[line]].kind, cause))
@@ -85,7 +84,7 @@ class LineReader:
             fits = all(members.get(key) == (HOLE if end in rest else None) for key, end in _ENDINGS.items())
             self._note_keys(members, problem)
             read = self.notation.read(members) if members and fits and not problem else None
-            self._seen[rest] = read if rest.strip() else _BLANK
+            self._seen[rest] = read if rest.strip() else BLANK
         return self._seen[rest]
 
     def _parse_whole(
@@ -100,7 +99,7 @@ class LineReader:
             if problem:
                 read = broken(kind_of(members), problem)
             else:
-                read = self.notation.read(members) if b"{" in text else _BLANK
+                read = self.notation.read(members) if b"{" in text else BLANK
             event[line] = places.setdefault(read, len(distinct) + len(places))
             for key in VARYING:
                 texts[key].append(safe_text(members.get(key)))

@@ -17,7 +17,14 @@ KEYS = frozenset(
 )
 _KINDS = {kind.word: kind for kind in Kind if kind < Kind.LOST} | {"cut_card": Kind.CUT_CARD, "cut card": Kind.CUT_CARD}
 
+BLANK = Event(Kind.BROKEN)  # a line that says nothing; told by identity
+FOREIGN = "foreign"  # the `what` of a broken card or action, which may be sound in another game
+
 T = TypeVar("T")
+
+
+class _ForeignError(ValueError):
+    """A card or action that blackjack does not have."""
 
 
 def broken(kind: Kind | None, problem: str) -> Event:
@@ -45,7 +52,8 @@ class EventNotation:
             self._value(members, "currency", self.dialect.currency.read)
             return self._event(kind, members)
         except ValueError as error:
-            return broken(kind, str(error))
+            foreign = isinstance(error, _ForeignError) and kind is not Kind.BURN
+            return broken(kind, str(error))._replace(what=FOREIGN * foreign)
 
     def _event(self, kind: Kind, members: dict[str, Any]) -> Event:
         value, needed, amounts = self._value, self._needed, self.dialect.amounts
@@ -63,8 +71,10 @@ class EventNotation:
             return Event(kind, seat, hand if seat != DEALER else 0, needed(members, "card", _card))
         seat, spot = needed(members, "seat", read_position), value(members, "spot", read_position) or 1
         if kind is Kind.ACTION:
+            if value(members, "action", self._is_ignored):
+                return BLANK
             action = needed(members, "action", self._action)
-            extra = value(members, "amount", amounts.wager) if action == "double" else None
+            extra = value(members, "amount", amounts.wager) if action in ("double", "split") else None
             return Event(kind, seat, hand, action, extra, spot=spot)
         wager = value(members, "wager", _wager) or "main"
         if kind is Kind.SETTLE:
@@ -82,7 +92,7 @@ class EventNotation:
             try:
                 self._known[read, text] = read(text)
             except ValueError as error:
-                raise ValueError(f"{key} {shown(text)} {error}") from None
+                raise type(error)(f"{key} {shown(text)} {error}") from None
         value: T = self._known[read, text]
         return value
 
@@ -92,11 +102,15 @@ class EventNotation:
             raise ValueError(f"the {safe_text(members['event']).strip().lower()} event has no {key}")
         return value
 
+    def _is_ignored(self, text: str) -> bool:
+        """A layout may say that a vendor's word is no action of ours."""
+        return not is_empty(text) and not self._action(text)
+
     def _action(self, text: str) -> str:
         try:
             action = self.dialect.actions.read(text)
         except ValueError:
-            raise ValueError("is an unknown action; a layout in the casino file can define it") from None
+            raise _ForeignError("is an unknown action; a layout in the casino file can define it") from None
         if " " in action:
             raise ValueError("is more than one action")
         return action
@@ -112,7 +126,7 @@ def _card(text: str) -> str:
     cards, causes = read_cards(pa.array([text]))
     card: str = cards[0].as_py()
     if causes or " " in card:
-        raise ValueError("is not a card, such as 'AS', '10H' or '7'")
+        raise _ForeignError("is not a card, such as 'AS', '10H' or '7'")
     return card
 
 

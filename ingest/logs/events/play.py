@@ -46,6 +46,7 @@ class Play:
         seats = events.seat_key(self.moves)
         self._split_seats = np.unique(seats[events.action[self.moves] == Action.SPLIT])
         self._hands = np.ones(len(self._split_seats), np.int64)
+        self.split_bets: dict[int, int] = {}  # by `key_of`
         split = find(self._split_seats, seats) >= 0
         for place in self.moves[~split & (events.hand[self.moves] > 1)].tolist():
             problems[place] = f"seat {events.seat[place]} has no hand {events.hand[place]}"
@@ -58,9 +59,16 @@ class Play:
     def _follow(self, stream: Stream, number: int, places: Ints, problems: Problems) -> None:
         try:
             seat = follow_split([stream.distinct[event] for event in stream.event[places].tolist()])
-            self.hand_then[places], self.hand_finally[places], self._hands[number] = seat
         except BrokenError as error:
             problems[int(places[error.place])] = str(error)
+            return
+        self.hand_then[places], self.hand_finally[places], self._hands[number] = (
+            seat.then,
+            seat.finally_,
+            len(seat.bets),
+        )
+        key = int(self._split_seats[number]) << 7
+        self.split_bets |= {key | hand: bet for hand, bet in enumerate(seat.bets, 1) if bet}
 
     def hands_at(self, seats: Ints) -> Ints:
         hands: Ints = picked(self._hands, find(self._split_seats, seats), 1)

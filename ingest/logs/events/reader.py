@@ -31,6 +31,7 @@ class EventReader:
         self.source, self.number, self.tally, self.earlier = source, number, tally, earlier
         self.lines = LineReader(replace(dialect, reread=self._as_sheets), number, tally)
         self.tables: dict[int, TableState] = {}
+        self._other_games = dialect.casino.other_games
         self._met = {NO_TABLE}
         self._left_pending: set[int] = set()  # tables whose last round in an earlier file was pending
         self._unreadable = self._made_no_row = 0
@@ -95,7 +96,8 @@ class EventReader:
     def _rows_of(self, stream: Stream, log_ends: bool) -> Iterator[pa.Table]:
         if not len(stream.event):
             return
-        rounds = Rounds(stream, self.number, self.tables, log_ends)
+        other_games = [self.lines.tables[name] for name in self._other_games if name in self.lines.tables]
+        rounds = Rounds(stream, self.number, self.tables, other_games, log_ends)
         carried = (stream.span[rounds.heads] == 0) & rounds.begun
         left_pending = carried & np.isin(stream.table[rounds.heads], list(self._left_pending))
         # A whole round is offered again for more play, or to keep a shuffle that no later round here will keep.

@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ingest.logs.events.notation import FOREIGN
 from ingest.logs.events.play import Play, Problems, picked
 from ingest.logs.events.sequence import MILLISECOND, Habit, Parts, Standing, files_text, joined, token_of
 from ingest.logs.events.shoe import TableState, follow_tables
@@ -13,6 +14,7 @@ from ingest.logs.events.stream import NO_TABLE, Stream
 from ingest.logs.events.wagers import Wagers
 from ingest.logs.grid import Ints
 from ingest.logs.limits import MAX_CARDS
+from ingest.logs.notation import NOT_BLACKJACK
 from ingest.logs.rows import rows_of
 from ingest.logs.times import SECOND
 from ingest.rules.batch import NONE
@@ -20,6 +22,7 @@ from ingest.rules.events import DEALER, Events, Kind, count_before, opens_run
 
 MAX_ROUND_EVENTS = 5_000
 NO_BETS = "no bet was placed"
+NO_START = "the log does not hold the start of this round; if another file does, read this one again after it"
 
 
 def round_starts(stream: Stream) -> Any:
@@ -28,7 +31,9 @@ def round_starts(stream: Stream) -> Any:
 
 
 class Rounds:
-    def __init__(self, stream: Stream, source: int, tables: dict[int, TableState], log_ends: bool) -> None:
+    def __init__(
+        self, stream: Stream, source: int, tables: dict[int, TableState], other_games: list[int], log_ends: bool
+    ) -> None:
         """`log_ends` says that these are their tables' last rounds."""
         opens = round_starts(stream)
         self.stream, self.source, self.starts = stream, source, np.append(np.flatnonzero(opens), len(opens))
@@ -41,6 +46,8 @@ class Rounds:
         self.first_play = self._first(events.where(Kind.BET, Kind.VOID))
         self.played = self.first_play >= 0
         self.void = self._first(events.where(Kind.VOID))
+        self.unjudged = (self.void >= 0) | np.isin(stream.table[self.heads], other_games)
+        self.foreign = [place for place in events.where(Kind.BROKEN).tolist() if stream.at(place).what == FOREIGN]
 
         problems: Problems = {}
         self.play = Play(stream, events, problems)
@@ -70,10 +77,11 @@ class Rounds:
             at: why for at, why in of_play.items() if self.void[events.round[at]] < 0 or events.kind[at] == Kind.SETTLE
         }
         unread = np.flatnonzero(np.array([bool(event.problem) for event in stream.distinct])[stream.event])
+        unread = np.setdiff1d(unread, [place for place in self.foreign if self.unjudged[events.round[place]]])
         plays, lost = self.first_play, self._first(events.where(Kind.LOST))
         in_order_of_blame = (
             {place: stream.at(place).problem for place in unread.tolist()},
-            dict.fromkeys(plays[~self.begun & self.played].tolist(), "the log does not hold the start of this round"),
+            dict.fromkeys(plays[~self.begun & self.played].tolist(), NO_START),
             dict.fromkeys(
                 self.heads[np.diff(self.starts) > MAX_ROUND_EVENTS].tolist(),
                 f"the round has more than {MAX_ROUND_EVENTS:,} events",
@@ -123,6 +131,7 @@ class Rounds:
             "shoe": pa.array([state.shoe for state in self.states], pa.string()),
             "dealer_cards": self.play.listed(dealers, events.round[dealers], np.arange(self.count)),
             "void": pc.coalesce(void, pc.if_else(abandoned, NO_BETS, None)),
+            "doubt": pc.if_else(np.isin(np.arange(self.count), events.round[self.foreign]), NOT_BLACKJACK, None),
             "sequence": self._sequences(),
         }
 

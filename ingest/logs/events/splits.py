@@ -22,6 +22,7 @@ class _Hand:
     owed: int = 0  # cards asked for, and not yet dealt
     drew: bool = False
     done: bool = False
+    bet: int | None = None  # as the split that made it says
 
     @property
     def total(self) -> int:
@@ -31,7 +32,7 @@ class _Hand:
 class SplitSeat(NamedTuple):
     then: list[int]  # for each event, its hand's number at that moment
     finally_: list[int]  # and the hand that it ended up in
-    hands: int
+    bets: list[int | None]  # for each hand, where a split event gives it
 
 
 def follow_split(events: list[Event]) -> SplitSeat:
@@ -59,10 +60,10 @@ def follow_split(events: list[Event]) -> SplitSeat:
             why = "a hand that does not have two cards" if len(hand.cards) < 2 else f"more than {MAX_SEAT} hands"
             raise BrokenError(place, f"seat {event.seat} splits {why}")
         else:
-            hands.insert(then[-1], _Hand([hand.cards.pop(1)], [hand.values.pop(1)]))
+            hands.insert(then[-1], _Hand([hand.cards.pop(1)], [hand.values.pop(1)], bet=event.amount))
             hand.done = False
     numbers = {place: number for number, hand in enumerate(hands, 1) for place in hand.cards + hand.actions}
-    return SplitSeat(then, [numbers[place] for place in range(len(events))], len(hands))
+    return SplitSeat(then, [numbers[place] for place in range(len(events))], [hand.bet for hand in hands])
 
 
 def _deal(hands: list[_Hand], hand: _Hand, place: int, card: str) -> None:

@@ -65,6 +65,7 @@ class Wagers:
         results = self.is_first & (self.settle_bet >= 0)
         self.bet_net[self.settle_bet[results]] = events.amount[self.settles[results]]
         own_bet = self._wager(MAIN, events.amount[self.bets])
+        own_bet = np.where(own_bet == NONE, self._split_bets(), own_bet)
         self.bet = np.where(own_bet == NONE, np.maximum(own_bet[find(self.rows, self.rows >> 7 << 7 | 1)], 0), own_bet)
         self._check(placed)
 
@@ -81,15 +82,27 @@ class Wagers:
         return hand, credited
 
     def _rows(self) -> Ints:
-        """Someone behind followed a split only if the later hand is settled for them."""
+        """Someone behind followed a split if the later hand is bet or settled for them."""
         hands = np.where(opens_run(self.spots >> 7), self.play.hands_at(self.spots >> 7), 1)
         spots = np.repeat(self.spots, hands)
-        settled = self.events.hand_key(self.settles, self.settled_hand)
-        exists = (find(self.spots, settled >> 7) >= 0) & (self.settled_hand <= self.play.hands_at(settled >> 14))
-        followed = settled[exists & (self.events.wager[self.settles] == MAIN) & (self.settled_hand > 1)]
+        places = np.concatenate([self.settles, self.bets])
+        hand = np.concatenate([self.settled_hand, self.events.wagered_hand(self.bets)])
+        later = (hand > 1) & (self.events.wager[places] == MAIN)
+        named = self.events.hand_key(places[later], hand[later])
+        followed = named[(find(self.spots, named >> 7) >= 0) & (hand[later] <= self.play.hands_at(named >> 14))]
         keys = np.sort(np.concatenate([spots << 7 | place_in_run(spots) + 1, followed]), kind="stable")
         rows: Ints = keys[opens_run(keys)]
         return rows
+
+    def _split_bets(self) -> Ints:
+        """For each row, the amount that a split put on its hand, where the log gives it."""
+        keys = np.array(sorted(self.play.split_bets), np.int64)
+        amounts = np.array([self.play.split_bets[key] for key in keys.tolist()], np.int64)
+        return np.where(self._seated(), picked(amounts, find(keys, self.seat << 7 | self.hand), NONE), NONE)
+
+    def _seated(self) -> Any:
+        spots = self.rows >> 7
+        return spots == spots[np.maximum.accumulate(np.where(opens_run(self.seat), np.arange(len(spots)), 0))]
 
     def _check(self, placed: Ints) -> None:
         events, moves, settles = self.events, self.play.moves, self.settles
@@ -155,7 +168,7 @@ class Wagers:
             "bet": self.bet,
             "stake": _amounts(self._stakes(of_seat)),
             "cards": play.listed(play.cards, play.key_of(play.cards), of_seat),
-            "actions": play.listed(play.actions, play.key_of(play.actions), of_seat),
+            "actions": self._actions(of_seat),
             "net": _amounts(np.where((net == NONE) & self._nothing_at_stake(), 0, net)),
             "insurance": _amounts(self._wager(INSURANCE, amounts)),
             "insurance_net": _amounts(self._wager(INSURANCE, self.bet_net)),
@@ -185,8 +198,18 @@ class Wagers:
         doubles = actions[(events.action[actions] == Action.DOUBLE) & (events.amount[actions] != NONE)][::-1]
         doubles, hands = _last_of_each(doubles, self.play.key_of(doubles))
         extra = picked(events.amount[doubles], find(hands, of_seat), NONE)
-        seated = self.rows >> 7 == (self.rows >> 7)[find(self.seat, self.seat)]
-        return np.where(seated & (extra != NONE), self.bet + extra, NONE)
+        return np.where(self._seated() & (extra != NONE), self.bet + extra, NONE)
+
+    def _actions(self, of_seat: Ints) -> pa.Array:
+        """Null behind a split that is settled with no hand: the log does not show whether it was followed."""
+        play, events = self.play, self.events
+        actions = play.listed(play.actions, play.key_of(play.actions), of_seat)
+        vague = self.settles[self.is_main & (events.hand[self.settles] == 0) & (events.spot[self.settles] > 1)]
+        vague = vague[play.hands_at(events.seat_key(vague)) > 1]
+        if not len(vague):
+            return actions
+        unshown = among(self.rows, events.hand_key(vague, 1)) & np.roll(opens_run(self.rows >> 7), -1)
+        return pc.if_else(unshown, None, actions)
 
     def _side_bets(self) -> pa.Array | None:
         sides = np.flatnonzero((self.events.wager[self.bets] >= FIRST_SIDE_BET) & (self.bet_row >= 0))

@@ -202,3 +202,10 @@ def test_a_finding_names_its_sheet_and_row():
     report = audited(OTHER["xlsx report"](HANDS))
     assert (report.findings[0]["sheet"], report.findings[0]["line"]) == ("Log", 9)
     assert report.notes == ["Sheet 'Cover' has no log header and was not read."]
+
+
+def test_a_heading_may_be_a_number():
+    header = "table,round,time,2025,seat,bet,cards,dealer_cards,net\n"
+    hands = [f"BJ01,{number},2026-03-16T21:00:00,x,1,10,T 9,T 7,10\n" for number in range(30)]
+    report = audited("".join(["Tables,2025\n", header, *hands[:15], header, *hands[15:]]).encode())
+    assert (report.rounds, report.rejected, report.ignored_columns) == (30, [], ["2025"])

@@ -7,7 +7,10 @@ import pytest
 from analytics.hold.bridge import hold
 from analytics.hold.people import dealers
 from analytics.scope import Scope
-from tests.ingest.logs.events.smart_table import START, audited, events, text_of, won
+from ingest.casino_file import parse_casino_file
+from ingest.rules.batch import Gap
+from ingest.rules.catalogue import GAPS
+from tests.ingest.logs.events.smart_table import START, audited, codes, events, reasons, text_of, won
 from tests.ingest.rounds.hand_log import rows
 
 OTHER_GAME = '[[tables]]\nids = ["SP21"]\naudit = false'
@@ -104,6 +107,49 @@ def test_rows_and_events_give_one_hold_and_are_stored_once(casino, take):
     assert seen[0] == seen[1] == seen[2]
     findings, tables = seen[0]
     assert (len(findings), sum(table["win"] for table in tables)) == (1, sum(win for *_, win in plays))
+
+
+@pytest.mark.parametrize(
+    ("net", "found", "unchecked"), [(20, [], None), (40, [], 1), (30, [10], None), (60, [40], None), (0, [20], None)]
+)
+def test_one_result_behind_a_split_is_a_mispay_only_if_it_fits_neither_following_nor_declining(net, found, unchecked):
+    report = audited(f"round 1; {SPLITS} settle 1 {net} spot=2")
+    assert [each["amount"] for each in report.findings] == found
+    assert (reasons(report).get(GAPS[Gap.SPLIT_FOLLOWED]), report.win) == (unchecked, -20 - net)
+
+
+@pytest.mark.parametrize("order", [("events", "rows"), ("rows", "events")])
+def test_a_sum_behind_a_split_is_the_same_round_as_its_hands(casino, take, order):
+    logs = both_ways((SPLITS + "settle 1 40 spot=2", *PLAY["a split followed"][1:]))
+    assert [take(casino, logs[kind]).conflicts for kind in order] == [0, 0]
+    assert casino.store.rows("SELECT count(*) AS hands, sum(win) AS win FROM hands") == [{"hands": 4, "win": -60}]
+
+
+@pytest.mark.parametrize(("amount", "found"), [(10, []), (5, ["illegal-split"])])
+def test_the_amount_of_a_split_is_the_new_hands_bet(amount, found):
+    script = f"""round 1; bet 1 10; deal 1:9 D:T 1:9 D:7; split 1 amount={amount}; deal 1:T; stand 1; deal 1:K; stand 1
+        settle 1 10 hand=1; settle 1 {amount} hand=2"""
+    assert codes(script) == found
+
+
+@pytest.mark.parametrize("kind", ["events", "rows"])
+@pytest.mark.parametrize(("table", "void", "counts"), [("SP21", "", True), ("BJ01", "x", True), ("BJ01", "", False)])
+def test_a_strange_card_or_action_rejects_only_a_round_that_would_be_judged(kind, table, void, counts):
+    script = "bet 1 10; deal 1:T D:T 1:joker D:7; action seat=1 action=rescue; settle 1 -10;" + "void x" * bool(void)
+    hand = {"table": table, "cards": "T joker", "actions": "rescue", "net": -10, "void": void}
+    report = audited(both_ways((script, [hand], 10))[kind], config=OTHER_GAME)
+    assert (report.rounds, report.win, len(report.rejected)) == ((1, 10, 0) if counts else (0, 0, 1))
+
+
+def test_a_round_that_lost_a_strange_action_is_not_judged_by_a_later_casino_file(casino, take):
+    take(casino, rows({"table": "SP21", "cards": "T 9 5", "actions": "rescue"}), config=OTHER_GAME)
+    casino.reaudit(parse_casino_file(""), "it was blackjack after all")
+    assert casino.store.rows("SELECT status FROM rounds") == [{"status": "unchecked"}]
+
+
+def test_a_layout_can_ignore_an_action_event():
+    script = f"round 1; bet 1 10; {WINS} action seat=1 action=wave; settle 1 10"
+    assert codes(script, config='[layouts.acme]\nactions = { wave = "ignore" }') == []
 
 
 def test_voids_are_counted_for_each_dealer(casino, take):

@@ -4,6 +4,7 @@ from itertools import pairwise
 
 import pytest
 
+from ingest.logs.events.rounds import NO_START
 from ingest.rounds.unchecked import PENDING
 from tests.ingest.logs.events.smart_table import audited, codes, events, reasons, text_of, won
 
@@ -45,6 +46,16 @@ def test_two_files_audit_as_one_wherever_they_are_cut():
         report = audited(LOG[:cut], LOG[cut:], rules="burn = 2")
         assert (report.rounds, report.win, report.rejected) == (4, -60, []), cut
         assert sorted(found["id"] for found in report.findings) == sorted(found["id"] for found in whole.findings), cut
+
+
+def test_a_file_stored_before_its_forerunner_completes_their_round_when_read_again(casino, take):
+    log = events(won(1) + won(2))
+    earlier, later = text_of(log[:4]), text_of(log[4:])
+    assert [(each["line"], each["reason"]) for each in take(casino, later).rejected] == [(1, NO_START)]
+    assert take(casino, earlier).pending == 1
+    again = take(casino, later)
+    assert (again.rounds, again.conflicts, again.rejected) == (1, 0, [])
+    assert stored(casino) == ([], [None, None], -20)
 
 
 def test_a_finding_names_the_file_and_line_of_its_event():

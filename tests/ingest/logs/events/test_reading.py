@@ -185,9 +185,7 @@ def test_cards_that_the_actions_do_not_account_for_reject_the_round():
 
 def test_a_log_that_opens_mid_round_resumes_at_the_next():
     report = audited(events(won(1) + won(2))[4:])
-    assert [(each["line"], each["reason"]) for each in report.rejected] == [
-        (1, "the log does not hold the start of this round")
-    ]
+    assert [(each["line"], each["reason"]) for each in report.rejected] == [(1, rounds.NO_START)]
     assert report.rounds == 1
 
 
