@@ -10,9 +10,10 @@ from flask import Flask
 
 from analytics.casino import Casino
 from analytics.rounds.replay import replay_round
-from dashboards import access, errors, kit, views, visitors
-from dashboards.guessing import Guesses
-from dashboards.headers import Cookies, add_safe_headers
+from dashboards import errors, kit, views
+from dashboards.gate import access, visitors
+from dashboards.gate.guessing import Guesses
+from dashboards.gate.headers import Cookies, add_safe_headers
 from dashboards.settings import MEGABYTE, Settings
 from ingest.rounds.ids import shown_id
 

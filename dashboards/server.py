@@ -17,7 +17,7 @@ from waitress.channel import HTTPChannel
 from waitress.task import ErrorTask
 
 from dashboards.errors import too_large
-from dashboards.hosts import is_loopback
+from dashboards.gate.hosts import is_loopback
 from dashboards.settings import MEGABYTE, Settings
 from ingest.errors import PitwatchError
 

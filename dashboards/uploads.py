@@ -14,7 +14,7 @@ from flask import abort, request
 
 from analytics.exports import visible
 from analytics.scope import as_day
-from dashboards.access import can, who
+from dashboards.gate.access import can, who
 from dashboards.settings import served_casino
 from ingest.errors import PitwatchError
 from ingest.logs.dialect import Options

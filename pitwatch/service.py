@@ -11,7 +11,7 @@ from pathlib import Path
 from analytics.alerts.webhook import deliver
 from analytics.casino import Casino
 from analytics.exports import visible
-from analytics.inbox import LOOK_EVERY, Inbox
+from analytics.record.inbox import LOOK_EVERY, Inbox
 from ingest.casino_file import CasinoFile, read_casino_file
 from ingest.errors import PitwatchError
 from ingest.logs.dialect import Options

@@ -5,11 +5,11 @@ from functools import lru_cache
 from zoneinfo import ZoneInfo
 
 from analytics.casino import Casino
-from analytics.findings import findings_in
-from analytics.imports import source_lines
 from analytics.paging import Row
+from analytics.record.imports import source_lines
 from analytics.rounds.faults import faulty_step, hand_of, rules_at_issue
 from analytics.rounds.felt import Felt
+from analytics.rounds.findings import findings_in
 from analytics.rounds.lists import on, parse_id
 from analytics.rounds.narration import narrate, reveal, spoken, step
 from analytics.rounds.wagers import dealer_hand, seated_hands, wagers_of

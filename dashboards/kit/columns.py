@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 
-from analytics.findings import ANY, FindingFilter, findings, untimed
 from analytics.paging import Paging, Row
+from analytics.rounds.findings import ANY, FindingFilter, findings, untimed
 from analytics.rounds.lists import COLUMNS
 from analytics.scope import Scope
 from dashboards.kit import charts, words

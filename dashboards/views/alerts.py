@@ -8,8 +8,8 @@ from werkzeug.wrappers import Response as Redirect
 from analytics.alerts.decisions import update_alert
 from analytics.alerts.queue import ROUND_COLUMNS, SELECTIONS, NoSuchAlert, alert_detail, count_alerts, list_alerts
 from analytics.paging import Listing, Paging, Row
-from dashboards.access import is_api, needs, who
 from dashboards.errors import sentence
+from dashboards.gate.access import is_api, needs, who
 from dashboards.kit import Column, ListView, answer, cached, casino, charts, link_to, page, scope, words
 from dashboards.kit.answers import json_list, json_response, wants_json
 from dashboards.kit.current import asked_name

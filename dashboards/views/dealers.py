@@ -3,7 +3,7 @@
 from flask import Blueprint, Response, abort
 
 from analytics.hold.people import dealers
-from analytics.people import dealer_detail
+from analytics.summaries.people import dealer_detail
 from dashboards.kit import Column, ListView, answer, cached, casino, link_to, page, scope
 from dashboards.kit.columns import down_to, finding_list, findings_by_day, session_list
 from dashboards.kit.current import asked_paging, held

@@ -4,7 +4,7 @@ from functools import partial
 
 from flask import Blueprint, Response
 
-from analytics.findings import FindingFilter, finding_summary, findings
+from analytics.rounds.findings import FindingFilter, finding_summary, findings
 from dashboards.kit import answer, cached, casino, page, scope
 from dashboards.kit.answers import json_list, wants_json
 from dashboards.kit.columns import finding_list, findings_by_day

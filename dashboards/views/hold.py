@@ -15,9 +15,21 @@ from analytics.hold.leads import why
 from analytics.hold.slices import KEYS, NAMELESS, NO_DROP, PLACES, has_drop, keys_of
 from analytics.paging import Row
 from analytics.scope import Scope
-from dashboards import hold_charts
-from dashboards.access import is_api
-from dashboards.kit import Column, ListView, answer, cached, casino, here, link, link_to, page, scope, words
+from dashboards.gate.access import is_api
+from dashboards.kit import (
+    Column,
+    ListView,
+    answer,
+    cached,
+    casino,
+    here,
+    hold_charts,
+    link,
+    link_to,
+    page,
+    scope,
+    words,
+)
 from dashboards.kit.answers import json_list, json_response, wants_json
 from ingest.casino_file import changes_from
 from ingest.rules.house_rules import PRESETS

@@ -8,10 +8,10 @@ from flask import Blueprint, Response, abort, flash, redirect, request
 from werkzeug.utils import secure_filename
 from werkzeug.wrappers import Response as Redirect
 
-from analytics.imports import COLUMNS, count_imports, import_detail, list_imports, source_file, source_lines
 from analytics.paging import Listing, Paging, Row
-from dashboards.access import can, is_api, needs, who
+from analytics.record.imports import COLUMNS, count_imports, import_detail, list_imports, source_file, source_lines
 from dashboards.errors import sentence, too_large
+from dashboards.gate.access import can, is_api, needs, who
 from dashboards.kit import Column, ListView, answer, casino, link_to, page, words
 from dashboards.kit.answers import json_list, json_response, wants_json
 from dashboards.settings import MEGABYTE, settings

@@ -14,11 +14,11 @@ from analytics.users.accounts import (
     has_users,
     password_fits,
 )
-from dashboards.access import ANYONE, needs, note, who
 from dashboards.errors import sentence
-from dashboards.guessing import Guesses
+from dashboards.gate.access import ANYONE, needs, note, who
+from dashboards.gate.guessing import Guesses
+from dashboards.gate.visitors import log_in, log_out, visitor
 from dashboards.settings import served_casino
-from dashboards.visitors import log_in, log_out, visitor
 from ingest.errors import PitwatchError
 from ingest.logs.rows import Row
 

@@ -3,11 +3,11 @@
 from flask import Blueprint, Response, abort
 
 from analytics.hold.people import players
-from analytics.people import last_played, player_detail
-from dashboards.hold_charts import luck_band
+from analytics.summaries.people import last_played, player_detail
 from dashboards.kit import Column, ListView, answer, cached, casino, link_to, page, scope
 from dashboards.kit.columns import MISPAYS, PLAY, down_to, finding_list, session_list
 from dashboards.kit.current import asked_paging
+from dashboards.kit.hold_charts import luck_band
 
 blueprint = Blueprint("players", __name__)
 COLUMNS = (

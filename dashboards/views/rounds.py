@@ -7,8 +7,7 @@ from flask import Blueprint, Response, abort, request
 from analytics.paging import Paging, Row
 from analytics.rounds.lists import STATUSES, RoundFilter, every_round, rounds
 from analytics.rounds.replay import replay_round
-from dashboards import felt
-from dashboards.kit import answer, casino, page, scope
+from dashboards.kit import answer, casino, felt, page, scope
 from dashboards.kit.columns import round_list
 from dashboards.kit.current import asked_name, asked_number, asked_paging
 

@@ -5,11 +5,11 @@ from flask import Blueprint, Response, abort, request
 from analytics.hold.what_if import what_if
 from analytics.paging import Row
 from analytics.scope import Scope
-from analytics.tables import table_detail, tables
-from dashboards.hold_charts import luck_band
+from analytics.summaries.tables import table_detail, tables
 from dashboards.kit import Column, ListView, answer, cached, casino, link_to, page, scope
 from dashboards.kit.columns import MISPAYS, PLAY, down_to, finding_list
 from dashboards.kit.current import asked_name
+from dashboards.kit.hold_charts import luck_band
 from ingest.casino_file import changes_from
 from ingest.errors import PitwatchError
 from ingest.rules.house_rules import PRESETS

@@ -9,11 +9,11 @@ from werkzeug.wrappers import Response as Answer
 from analytics.scope import as_day
 from analytics.users import access_log, accounts, tokens
 from analytics.users.roles import FEED, ROLES
-from dashboards.access import needs, who
 from dashboards.errors import sentence
+from dashboards.gate.access import needs, who
+from dashboards.gate.visitors import log_in, visitor
 from dashboards.kit import Column, ListView, answer, casino, page
 from dashboards.kit.answers import json_list, json_response, wants_json
-from dashboards.visitors import log_in, visitor
 from ingest.errors import PitwatchError
 
 blueprint = Blueprint("users", __name__)

@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from analytics import evidence
 from analytics.casino import Casino
-from analytics.imports import COLUMNS, import_detail, list_imports
+from analytics.record import evidence
+from analytics.record.imports import COLUMNS, import_detail, list_imports
 from ingest.casino_file import read_casino_file
 from ingest.logs.rows import Row
 from ingest.reaudit import Reaudit

@@ -7,7 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from analytics import findings as stored
+from analytics.rounds import findings as stored
 from analytics.rounds.lists import RoundFilter, hand_table, round_table
 from analytics.scope import Scope
 from pitwatch.api.frames import frame

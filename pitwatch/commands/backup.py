@@ -17,7 +17,7 @@ def backup(file: Path, db: Path, form: str) -> None:
 
     The service may keep running. To restore, use the copy with --db. Exits with 1 if the copy does not verify.
     """
-    from analytics import evidence
+    from analytics.record import evidence
     from pitwatch.handover import ask
     from pitwatch.terminal import print_csv, print_json, progress_bar, say
 

@@ -31,7 +31,7 @@ def findings(
     form: str,
 ) -> None:
     """List the stored findings, oldest first."""
-    from analytics import findings as stored
+    from analytics.rounds import findings as stored
     from pitwatch.handover import ask
     from pitwatch.terminal import counted, print_rows, say
 

@@ -18,7 +18,7 @@ def imports(context: click.Context, db: Path, form: str) -> None:
     """List what was imported, show a receipt, or withdraw an import."""
     if context.invoked_subcommand:
         return
-    from analytics.imports import COLUMNS, list_imports
+    from analytics.record.imports import COLUMNS, list_imports
     from pitwatch.handover import ask
     from pitwatch.terminal import print_rows
 
@@ -34,7 +34,7 @@ def imports(context: click.Context, db: Path, form: str) -> None:
 @inherited
 def show(import_id: int, db: Path, form: str) -> None:
     """One import's receipt, with every rejected round and conflict."""
-    from analytics.imports import import_detail
+    from analytics.record.imports import import_detail
     from pitwatch.handover import ask
     from pitwatch.summaries import print_receipt
     from pitwatch.terminal import print_csv, print_json, say
@@ -70,7 +70,7 @@ def show(import_id: int, db: Path, form: str) -> None:
 @inherited
 def source(import_id: int, out: Path, db: Path) -> None:
     """Write out an import's source file, byte for byte."""
-    from analytics.imports import save_source
+    from analytics.record.imports import save_source
     from pitwatch.handover import ask
     from pitwatch.terminal import say
 

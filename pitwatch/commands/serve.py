@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def _host_names(context: click.Context, flag: click.Parameter, given: tuple[str, ...]) -> tuple[str, ...]:
-    from dashboards.hosts import host_name
+    from dashboards.gate.hosts import host_name
 
     for name in given:
         if not host_name(name) or "*" in name:

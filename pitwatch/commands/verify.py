@@ -18,7 +18,7 @@ def verify(report: Path | None, head: str | None, db: Path, form: str) -> None:
 
     With REPORT, also check that this file is a report that the database issued. Exits with 1 if a check fails.
     """
-    from analytics import evidence
+    from analytics.record import evidence
     from pitwatch.handover import ask
     from pitwatch.terminal import counted, print_csv, print_json, progress_bar, say
 

@@ -1,4 +1,4 @@
-from dashboards.guessing import Guesses
+from dashboards.gate.guessing import Guesses
 
 
 class Clock:

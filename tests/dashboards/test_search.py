@@ -2,7 +2,7 @@ from datetime import date, time
 
 import pytest
 
-from analytics.rough_time import RoughTime, rough_time
+from analytics.search.rough_time import RoughTime, rough_time
 
 
 @pytest.fixture

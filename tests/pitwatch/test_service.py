@@ -16,7 +16,7 @@ import pytest
 
 import pitwatch
 from analytics.casino import Casino
-from analytics.evidence import verify
+from analytics.record.evidence import verify
 
 PITWATCH = [sys.executable, "-m", "pitwatch"]
 HEADER = "table,round,time,seat,bet,cards,actions,dealer_cards,net\n"

@@ -4,7 +4,7 @@ import pytest
 
 from analytics.alerts.decisions import update_alert
 from analytics.alerts.queue import NoSuchAlert, alert_detail, count_alerts, list_alerts
-from analytics.evidence import verify
+from analytics.record.evidence import verify
 from analytics.scope import Scope
 from ingest.errors import PitwatchError
 

@@ -5,7 +5,7 @@ import pytest
 
 from analytics.alerts.decisions import update_alert
 from analytics.alerts.queue import list_alerts
-from analytics.evidence import verify
+from analytics.record.evidence import verify
 from analytics.reports.issued import fetch_issued, find_issued, issued_detail, list_issued, sign_issued
 from ingest.casino_file import parse_casino_file
 from ingest.errors import PitwatchError

@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from analytics.evidence import verify
+from analytics.record.evidence import verify
 from ingest.logs import text
 from ingest.rounds import spool
 from ingest.warehouse import store

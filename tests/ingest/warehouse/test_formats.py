@@ -10,7 +10,7 @@ import pytest
 
 import pitwatch
 from analytics.casino import Casino
-from analytics.imports import source_lines
+from analytics.record.imports import source_lines
 from analytics.users.accounts import find_user, password_fits
 from dashboards.app import create_app
 from ingest.warehouse import formats

@@ -3,8 +3,8 @@
 import threading
 from types import SimpleNamespace
 
-from analytics import inbox
-from analytics.imports import list_imports
+from analytics.record import inbox
+from analytics.record.imports import list_imports
 from ingest.casino_file import parse_casino_file
 from ingest.logs.dialect import Options
 from tests.ingest.logs.events.smart_table import audited, events, text_of

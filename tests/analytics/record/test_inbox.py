@@ -3,9 +3,9 @@ import threading
 
 import pytest
 
-from analytics import inbox as module
-from analytics.imports import list_imports
-from analytics.inbox import Inbox
+from analytics.record import inbox as module
+from analytics.record.imports import list_imports
+from analytics.record.inbox import Inbox
 from ingest.audit import audit
 from ingest.casino_file import CasinoFile
 from ingest.logs.dialect import Options

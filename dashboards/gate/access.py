@@ -12,9 +12,9 @@ from werkzeug.wrappers import Response
 from analytics.users.access_log import record
 from analytics.users.accounts import has_users
 from analytics.users.roles import FEED, covers
-from dashboards.hosts import answers_to, host_name
+from dashboards.gate.hosts import answers_to, host_name
+from dashboards.gate.visitors import LOCAL_USER, visitor
 from dashboards.settings import MEGABYTE, served_casino, settings
-from dashboards.visitors import LOCAL_USER, visitor
 
 View = TypeVar("View", bound=Callable[..., Any])
 READING = ("GET", "HEAD", "OPTIONS")

@@ -5,9 +5,9 @@ from zoneinfo import ZoneInfo
 
 from analytics.casino import Casino
 from analytics.hold.bridge import hold
-from analytics.overview import at_a_glance, freshness
 from analytics.paging import Row
 from analytics.scope import Scope
+from analytics.summaries.overview import at_a_glance, freshness
 from ingest.casino_file import Posting
 from ingest.rules.house_rules import HouseRules
 from ingest.rules.plain_words import describe, summary

@@ -6,8 +6,8 @@ from decimal import Decimal
 
 import pytest
 
-from analytics.evidence import verify
-from analytics.imports import import_detail, list_imports, source_file, source_lines
+from analytics.record.evidence import verify
+from analytics.record.imports import import_detail, list_imports, source_file, source_lines
 from ingest.errors import PitwatchError
 from ingest.rounds import spool
 from ingest.warehouse import sources

@@ -8,8 +8,8 @@ from flask_login import LoginManager, current_user, login_user
 from analytics.users.accounts import find_user, has_users
 from analytics.users.roles import LOCAL
 from analytics.users.tokens import token_holder
-from dashboards.hosts import is_loopback
-from dashboards.sessions import Sessions
+from dashboards.gate.hosts import is_loopback
+from dashboards.gate.sessions import Sessions
 from dashboards.settings import served_casino
 from ingest.logs.rows import Row
 

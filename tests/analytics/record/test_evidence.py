@@ -3,7 +3,7 @@ from decimal import Decimal
 import pytest
 
 from analytics.casino import Casino
-from analytics.evidence import backup, verify
+from analytics.record.evidence import backup, verify
 from ingest.casino_file import parse_casino_file
 from ingest.errors import PitwatchError
 

@@ -4,12 +4,12 @@ from dataclasses import replace
 from datetime import date
 
 from analytics.casino import Casino
-from analytics.findings import finding_summary
 from analytics.hold.bridge import hold
 from analytics.hold.people import dealers, players
-from analytics.overview import open_alerts
 from analytics.paging import Row
+from analytics.rounds.findings import finding_summary
 from analytics.scope import Scope
+from analytics.summaries.overview import open_alerts
 
 
 def _sessions(casino: Casino, scope: Scope) -> Row:

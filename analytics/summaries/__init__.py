@@ -1,0 +1,1 @@
+"""The floor, a table, a dealer or a player over a period, put together from hold, findings and alerts."""
