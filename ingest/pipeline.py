@@ -73,11 +73,12 @@ def import_file(change: Change, delivery: Delivery, casino: CasinoFile, progress
     receipt = Receipt(_next_import(store), delivery.source.name)
     currency = Currency(casino.casino.currency or currency_of(store))
     try:
-        with keeping_source(change, receipt.import_id, delivery.source) as pieces:
-            intake = take_in(writer, delivery, casino, receipt, currency, progress)
+        # The source is stored last, or it would crowd the rounds out of memory while hold and alerts read them.
+        sha256 = change.closing.enter_context(keeping_source(change, receipt.import_id, delivery.source))
+        intake = take_in(writer, delivery, casino, receipt, currency, progress)
+        receipt.sha256 = sha256.result()
     except PitwatchError as error:
         raise UnreadableError(str(error)) from None
-    receipt.sha256 = pieces.sha256
     progress("Checking shoes", 0, 0)
     if receipt.kind != "ledger":
         receipt.findings += recheck_shoes(writer)

@@ -17,7 +17,7 @@ from ingest.rounds.assembly import Assembled, assemble
 from ingest.rounds.clock import Clock
 from ingest.rounds.ids import hashed
 
-WINDOW_ROWS = 200_000
+WINDOW_ROWS = 160_000
 SLACK = 3600 * SECOND  # how far a row may lag in a log that counts as being in order
 
 

@@ -5,7 +5,7 @@ import io
 import tempfile
 import threading
 from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import islice
 from typing import IO, Any
@@ -24,7 +24,7 @@ NEAR_LINES = 5_000  # reading on is quicker than finding another piece
 _NOT_TEXT = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1")
 
 
-class Pieces:
+class _Pieces:
     """Cuts a file up and compresses what is new into `scratch`. It needs no database."""
 
     def __init__(self, held: set[str], scratch: IO[bytes]) -> None:
@@ -32,26 +32,24 @@ class Pieces:
         self.listed: list[Row] = []
         self.called_off = threading.Event()
         self._new: list[tuple[str, int]] = []
-        self._whole = hashlib.sha256()
 
-    @property
-    def sha256(self) -> str:
-        return self._whole.hexdigest()
-
-    def cut(self, source: Source) -> None:
+    def cut(self, source: Source) -> str:
+        """Gives the file's SHA-256."""
+        whole = hashlib.sha256()
         lines: int | None = 0
         with source.raw() as file:
             while not self.called_off.is_set() and (data := file.read(PIECE_BYTES)):
                 if not self.listed and (data.startswith((b"\x1f\x8b", *_NOT_TEXT)) or wide_encoding(data)):
                     lines = None
-                self._whole.update(data)
-                piece = self.sha256  # a piece is named by the file up to its end
+                whole.update(data)
+                piece = whole.hexdigest()  # a piece is named by the file up to its end
                 self.listed.append(
                     {"position": len(self.listed), "piece": piece, "size": len(data), "lines_before": lines}
                 )
                 lines = None if lines is None or (more := _line_ends(data)) is None else lines + more
                 if piece not in self.held:
                     self._new.append((piece, self.scratch.write(pa.compress(data, "zstd"))))
+        return whole.hexdigest()
 
     def new(self) -> Iterator[list[Row]]:
         self.scratch.seek(0)
@@ -70,13 +68,13 @@ def _line_ends(data: bytes) -> int | None:
 
 
 @contextmanager
-def keeping_source(change: Change, import_id: int, source: Source) -> Iterator[Pieces]:
-    """Cuts the file up on another thread while this lasts, and then stores it."""
+def keeping_source(change: Change, import_id: int, source: Source) -> Iterator[Future[str]]:
+    """Cuts the file up on another thread while this lasts, and then stores it. Gives its SHA-256 to come."""
     with tempfile.SpooledTemporaryFile(2**22) as scratch, ThreadPoolExecutor(1) as thread:
-        pieces = Pieces(_held_of(change.store, source), scratch)
+        pieces = _Pieces(_held_of(change.store, source), scratch)
         cutting = thread.submit(pieces.cut, source)
         try:
-            yield pieces
+            yield cutting
             cutting.result()
         finally:
             pieces.called_off.set()

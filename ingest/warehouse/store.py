@@ -5,7 +5,8 @@ import threading
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -26,6 +27,16 @@ ROW_GROUP = 122_880  # DuckDB's
 def now() -> datetime:
     """UTC to the second, as it is stored."""
     return datetime.now(UTC).replace(tzinfo=None, microsecond=0)
+
+
+@dataclass
+class _Loan:
+    """DuckDB keeps whatever it is lent until the transaction ends, so it gets this, which can be emptied."""
+
+    table: Any
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> Any:
+        return self.table.__arrow_c_stream__(requested_schema)
 
 
 class Store:
@@ -72,12 +83,14 @@ class Store:
     @contextmanager
     def lent(self, **tables: pa.Table) -> Iterator[None]:
         """Let this thread's SQL read Arrow tables by name."""
-        for name, table in tables.items():
-            self.cursor.register(name, table)
+        loans = {name: _Loan(table) for name, table in tables.items()}
+        for name, loan in loans.items():
+            self.cursor.register(name, loan)
         try:
             yield
         finally:
-            for name in tables:
+            for name, loan in loans.items():
+                loan.table = None
                 with suppress(duckdb.Error):  # a failed transaction refuses even this
                     self.cursor.unregister(name)
 
@@ -136,16 +149,17 @@ class Store:
         with self.writing():
             last = self.rows("SELECT id, head FROM changes ORDER BY id DESC LIMIT 1") or [{"id": 0, "head": FIRST_HEAD}]
             change = Change(self, last[0]["id"] + 1, kind, who, reason)
-            yield change
+            with change.closing:
+                yield change
             if change.digests:
                 link = change.link()
                 self.insert("changes", [link | {"head": head_after(last[0]["head"], link)}])
 
 
-def _whole_groups(rows: pa.Table) -> Any:
+def _whole_groups(rows: pa.Table) -> pa.Table:
     """Each of DuckDB's threads takes one batch, and writes it at once if it fills a row group."""
     groups = [rows.slice(start, ROW_GROUP).combine_chunks() for start in range(0, len(rows), ROW_GROUP)]
-    return pa.concat_tables(groups).__arrow_c_stream__()
+    return pa.concat_tables(groups)
 
 
 class Change:
@@ -155,6 +169,7 @@ class Change:
         self.digests: dict[str, TableDigest] = defaultdict(TableDigest)
         self.days: set[date] = set()  # the gaming days that it bears on
         self.touched: set[tuple[str, date]] = set()  # each table and gaming day whose rounds or ledger it changed
+        self.closing = ExitStack()  # what ends after all else that the change does, and may still add to it
         self._waiting: dict[str, pa.Table] = {}
 
     def touch(self, table_days: Iterable[tuple[str, date]]) -> None:
