@@ -59,6 +59,19 @@ class Listing(list[Row]):
         self.columns, self.total = tuple(columns), total
 
 
+def page_of(rows: Sequence[Row], paging: Paging) -> Listing:
+    """For a list that is short enough to be worked out whole."""
+    columns = list(rows[0]) if rows else []
+    if rows:
+        _check_sort(paging, columns)
+    return Listing(paging.of(rows), columns, len(rows))
+
+
+def _check_sort(paging: Paging, columns: Sequence[str]) -> None:
+    if paging.sort is not None and paging.sort not in columns:
+        raise PitwatchError(f"cannot sort by {paging.sort!r}; choose from {', '.join(columns)}")
+
+
 def fields_of(text: str) -> list[str]:
     """A question lists its fields in one string, with `$` before those that are money."""
     return text.replace("$", "").split()
@@ -69,8 +82,7 @@ def listed(
 ) -> Listing:
     """`order` is the SQL for the usual order, which also breaks ties. The query gives money in cents."""
     columns = fields_of(fields)
-    if paging.sort is not None and paging.sort not in columns:
-        raise PitwatchError(f"cannot sort by {paging.sort!r}; choose from {', '.join(columns)}")
+    _check_sort(paging, columns)
     quoted = {name: f'"{name}"' for name in columns}
     chosen, page = ", ".join(quoted.values()), paging.sql(quoted, order)
     if paging.limit is None and not paging.offset:

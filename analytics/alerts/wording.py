@@ -6,6 +6,41 @@ from datetime import date
 from ingest.logs.rows import Row
 from ingest.rounds.clock import WHOLE_DAY
 
+# What a table does under a key of the casino file.
+_UNDER_KEY = {
+    "blackjack_pays": "pays {} on blackjack",
+    "decks": "deals a {}-deck game",
+    "max_hands": "splits to {} hands",
+    "charlie": "pays a {}-card charlie",
+    "surrender": "allows {} surrender",
+    "double_on": "allows a double on {} totals",
+    "min_bet": "takes bets down to {}",
+    "max_bet": "takes bets up to {}",
+}
+_UNDER_SETTING = {
+    "dealer_hits_soft_17 = true": "hits soft 17",
+    "dealer_hits_soft_17 = false": "stands on soft 17",
+    "dealer_always_plays = true": "draws with no live hand",
+    "dealer_wins_ties = true": "takes ties",
+    "dealer_wins_ties = false": "pushes ties",
+    "double_after_split = true": "allows a double after a split",
+    "double_any_cards = true": "allows a double after a hit",
+    "double_for_less = true": "allows a double for less",
+    "insurance_for_less = true": "allows insurance for less",
+    "split_aces = true": "splits aces",
+    "resplit_aces = true": "resplits aces",
+    "hit_split_aces = true": "hits split aces",
+    "charlie = 0": "pays no charlie",
+}
+
+
+def rule_in_words(setting: str) -> str:
+    """`blackjack_pays = "6:5"` is "pays 6:5 on blackjack". A rarer rule is left as the casino file spells it."""
+    key, _, value = setting.partition(" = ")
+    if key in _UNDER_KEY and " " not in value and setting not in _UNDER_SETTING:
+        return _UNDER_KEY[key].format(value.strip('"'))
+    return _UNDER_SETTING.get(setting, f"plays {setting}")
+
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -6,7 +6,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from analytics.casino import Casino
-from analytics.paging import EVERYTHING, Paging
+from analytics.paging import EVERYTHING, Listing, Paging
 from analytics.reports.making import compose, render
 from analytics.reports.reach import ISSUED, SIGNED, Reach, changes_to
 from analytics.reports.request import Request, is_text
@@ -39,18 +39,18 @@ def issue_report(casino: Casino, request: Request, who: str) -> Issued:
         row = made.about | {"size": len(data), "sha256": hashlib.sha256(data).hexdigest(), "data": data}
         with casino.store.change(ISSUED, who) as change:
             if not find_issued(casino, data):  # someone else may have been quicker
-                change.add("report_records", [row | {"report_id": count_issued(casino) + 1}])
+                change.add("report_records", [row | {"report_id": _count(casino) + 1}])
         [record] = _records(casino, "sha256 = ?", [row["sha256"]])
     return Issued(record, data)
 
 
-def count_issued(casino: Casino) -> int:
+def _count(casino: Casino) -> int:
     return int(casino.store.value("SELECT count(*) FROM report_records"))
 
 
-def list_issued(casino: Casino, paging: Paging = EVERYTHING) -> list[Row]:
+def list_issued(casino: Casino, paging: Paging = EVERYTHING) -> Listing:
     """The latest first. `issued_at` is UTC."""
-    return _records(casino, "true", [], paging)
+    return Listing(_records(casino, "true", [], paging), COLUMNS, _count(casino))
 
 
 def find_issued(casino: Casino, data: bytes) -> Row | None:

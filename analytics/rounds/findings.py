@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from analytics.casino import Casino
+from analytics.hold.slices import ABSORBED
 from analytics.paging import EVERYTHING, Listing, Paging, Row
 from analytics.scope import Scope
 from ingest.audit import FINDING_COLUMNS
@@ -32,6 +33,7 @@ class FindingFilter:
     severity: str | None = None
     wager: str | None = None
     import_id: int | None = None
+    absorbed: bool | None = None  # whether a wrong-rules alert explains it
 
     def __post_init__(self) -> None:
         if self.code and self.code not in CODES:
@@ -41,12 +43,14 @@ class FindingFilter:
 
 
 ANY = FindingFilter()
+OWN = FindingFilter(absorbed=False)  # what counts against a dealer
 
 
 def _where(scope: Scope, which: FindingFilter) -> tuple[str, dict[str, Any]]:
     where, given = scope.where()
     more = {field.name: value for field in fields(which) if (value := getattr(which, field.name)) not in (None, "")}
-    return " AND ".join([where, *(f"{name} = ${name}" for name in more)]), given | more
+    tests = [f"({ABSORBED if name == 'absorbed' else name}) = ${name}" for name in more]
+    return " AND ".join([where, *tests]), given | more
 
 
 def _listed(casino: Casino, where: str, given: dict[str, Any], paging: Paging) -> list[Row]:

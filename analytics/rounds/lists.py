@@ -15,6 +15,7 @@ from ingest.errors import PitwatchError
 from ingest.rounds.ids import shown_id
 
 STATUSES = ("judged", "unchecked", "void", "other-game", "pending")
+MOST_SORTED = 100_000  # rounds. In any order but time, all of them are read to find one page.
 _WHEN = ("time", "timed", "gaming_day", "shift")
 _OF_ROUND = ("table", "round", *_WHEN, "pit", "dealer", "shoe", "dealer_cards", "status")
 _OF_HANDS = ("hands", "bet", "win")
@@ -103,7 +104,8 @@ class _Query:
         """Just which rounds are on a page, read from no more columns than its order needs."""
         rows = f"({self.chosen})"
         if paging.sort in _OF_HANDS:
-            rows += f" JOIN ({self._played('true')}) USING (version)"
+            played = self._played(f"version IN (SELECT version {self.chosen})")
+            rows += f" JOIN ({played}) USING (version)"
         elif paging.sort == "findings":
             rows = f"(SELECT *, coalesce(found, 0) AS findings FROM {rows} LEFT JOIN ({self._found()}) USING (version))"
         return f"SELECT version, gaming_day FROM {rows} {paging.sql(_SORTABLE, _ties(paging))}"
@@ -152,16 +154,26 @@ def _days_of_page(counts: dict[date, int], paging: Paging) -> tuple[list[date], 
     return days, replace(paging, offset=paging.offset - skipped)
 
 
+def count_rounds(casino: Casino, scope: Scope, which: RoundFilter = ANY) -> int:
+    return sum(_Query(scope, which).counts(casino).values())
+
+
 def rounds(casino: Casino, scope: Scope, which: RoundFilter = ANY, paging: Paging = EVERYTHING) -> Listing:
     """Oldest first. `bet` is the original main bets, and `win` the house's over every wager."""
     store, query = casino.store, _Query(scope, which)
     with store.transaction():
         counts = query.counts(casino)
+        total = sum(counts.values())
+        if total > MOST_SORTED and paging.sort not in (None, "time"):
+            raise PitwatchError(
+                f"these {total:,} rounds can be sorted only by time; to sort by {paging.sort!r}, "
+                f"narrow them to {MOST_SORTED:,} or fewer, or download them as CSV"
+            )
         days, paging = _days_of_page(counts, paging)
         page = dict(store.execute(_Query(scope, which, days).versions(paging), query.given).fetchall()) if days else {}
         in_order = replace(paging, limit=None, offset=0)
         rows = store.rows(_Query(scope, which, {*page.values()}).sql(in_order, page), query.given) if page else []
-    return Listing(rows, COLUMNS, sum(counts.values()))
+    return Listing(rows, COLUMNS, total)
 
 
 def every_round(casino: Casino, scope: Scope, which: RoundFilter = ANY, paging: Paging = EVERYTHING) -> Iterator[Row]:

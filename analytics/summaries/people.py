@@ -7,7 +7,7 @@ from analytics.casino import Casino
 from analytics.hold.bridge import hold
 from analytics.hold.people import dealers, players
 from analytics.paging import Row
-from analytics.rounds.findings import finding_summary
+from analytics.rounds.findings import OWN, finding_summary
 from analytics.scope import Scope
 from analytics.summaries.overview import open_alerts
 
@@ -32,7 +32,7 @@ def dealer_detail(casino: Casino, scope: Scope) -> Row:
         "others_errors_per_1000": sum(row["errors_per_1000"] * row["hands"] for row in others) / hands
         if hands
         else None,
-        "findings": finding_summary(casino, scope),
+        "findings": finding_summary(casino, scope, OWN),
         **_sessions(casino, scope),
     }
 

@@ -14,7 +14,7 @@ from dashboards.kit.links import here
 from dashboards.kit.listing import ListView
 
 View = TypeVar("View", bound=Callable[..., Any])
-USUAL_LIMIT = 5000
+USUAL_LIMIT = 100
 
 
 def page(blueprint: Blueprint, rule: str, api: str | None = None) -> Callable[[View], View]:
@@ -37,13 +37,28 @@ def json_response(data: Any, status: int = 200) -> Response:
 
 
 def json_list(fetch: Callable[[Paging], Listing]) -> Response:
-    """A list that may be long. It takes sort, limit and offset, and its headers give the total and the next page."""
-    paging = asked_paging(usual=USUAL_LIMIT)
+    """A bare list cannot say that it was cut, so it is whole unless the caller sets a limit."""
+    paging = asked_paging()
     rows = fetch(paging)
-    response = json_response(rows)
+    return _counted(json_response(rows), rows, paging)
+
+
+def json_page(name: str, fetch: Callable[[Paging], Listing], sort: str, most: int = 10**15) -> Response:
+    """One page of a list that is too long to give whole, with the total and the next page's address."""
+    paging = asked_paging(sort, USUAL_LIMIT, most)
+    rows = fetch(paging)
+    return _counted(json_response({"total": rows.total, "next": _next_page(rows, paging), name: rows}), rows, paging)
+
+
+def _next_page(rows: Listing, paging: Paging) -> str | None:
+    reached = paging.offset + len(rows)
+    return here(offset=reached) if rows and reached < rows.total else None
+
+
+def _counted(response: Response, rows: Listing, paging: Paging) -> Response:
     response.headers["X-Total-Count"] = str(rows.total)
-    if rows and (reached := paging.offset + len(rows)) < rows.total:
-        response.headers["Link"] = f'<{here(offset=reached)}>; rel="next"'
+    if address := _next_page(rows, paging):
+        response.headers["Link"] = f'<{address}>; rel="next"'
     return response
 
 

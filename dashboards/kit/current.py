@@ -82,6 +82,13 @@ def asked_name(key: str) -> str | None:
     return request.args.get(key) or None
 
 
+def asked_flag(key: str) -> bool | None:
+    text = asked_name(key)
+    if text not in (None, "0", "1", "false", "true"):
+        raise PitwatchError(f"{key} should be 1 or 0, not {text!r}")
+    return None if text is None else text in ("1", "true")
+
+
 def asked_number(key: str, most: int = 10**15) -> int | None:
     text = asked_name(key)
     if text and not (text.isascii() and text.isdecimal() and len(text) < 17 and int(text) <= most):

@@ -1,7 +1,7 @@
 """A list that sorts, pages and downloads, with its state in the address."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from flask import request
@@ -55,6 +55,11 @@ class ListView:
         if asked and asked.removeprefix("-") not in [column.key for column in self.columns if column.sortable]:
             raise PitwatchError(f"this list cannot be sorted by {asked!r}")
         self.sort = asked or self.sort
+
+    def sort_only_by(self, key: str) -> None:
+        """Where other orders would be slow. An address that asks for one gets this one, descending."""
+        self.columns = [replace(column, sortable=column.key == key) for column in self.columns]
+        self.sort = self.sort if self.sort == key else f"-{key}"
 
     def _key(self, word: str) -> str:
         return f"{self.name}.{word}" if self.name else word

@@ -8,7 +8,7 @@ from analytics.rounds.findings import FindingFilter, finding_summary, findings
 from dashboards.kit import answer, cached, casino, page, scope
 from dashboards.kit.answers import json_list, wants_json
 from dashboards.kit.columns import finding_list, findings_by_day
-from dashboards.kit.current import asked_name, asked_number
+from dashboards.kit.current import asked_flag, asked_name, asked_number
 from ingest.rules.catalogue import SEVERITIES
 
 blueprint = Blueprint("findings", __name__)
@@ -18,9 +18,10 @@ blueprint = Blueprint("findings", __name__)
 def index() -> Response:
     """The same list as `pitwatch findings`, over all days unless from or to is given.
 
-    Takes the filters, and code, severity, wager, import, sort, limit and offset.
+    Takes the filters, and code, severity, wager, absorbed, import, sort, limit and offset.
     """
-    which = FindingFilter(asked_name("code"), asked_name("severity"), asked_name("wager"), asked_number("import"))
+    code, severity, wager = map(asked_name, ("code", "severity", "wager"))
+    which = FindingFilter(code, severity, wager, asked_number("import"), asked_flag("absorbed"))
     chosen = scope(whole_in_api=True, whole=which.import_id is not None)
     if wants_json():
         return json_list(partial(findings, casino(), chosen, which))
@@ -30,6 +31,6 @@ def index() -> Response:
         summary,
         findings=finding_list(chosen, which),
         summary=summary,
-        by_day=findings_by_day(summary["days"], code=which.code, wager=which.wager),
+        by_day=findings_by_day(summary["days"], code=code, wager=wager, absorbed=asked_name("absorbed")),
         severities=SEVERITIES[::-1],
     )

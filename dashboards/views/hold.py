@@ -31,6 +31,7 @@ from dashboards.kit import (
     words,
 )
 from dashboards.kit.answers import json_list, json_response, wants_json
+from dashboards.kit.current import asked_flag
 from ingest.casino_file import changes_from
 from ingest.rules.house_rules import PRESETS
 
@@ -108,6 +109,8 @@ def _slices(chosen: Scope, keys: list[str], with_ledger: bool) -> ListView:
 
 def _lead_link(lead: Row) -> str:
     filters = {key: lead[key] for key in KEYS if lead.get(key)}
+    if lead["cause"] == "dealer_errors":
+        filters["absorbed"] = 0 if lead["dealer"] else 1
     return link("/hold", **filters) if lead["cause"] == "luck" else hold_charts.behind(lead["cause"], **filters)
 
 
@@ -166,6 +169,9 @@ def to_date() -> Response:
     """The day, month and year as at `to`, `by` table, shift, pit or rules, against `base_from` to `base_to`."""
     chosen, keys = scope(whole_in_api=True), _keys("table", PLACES)
     base = periods.base_from(request.args.get("base_from"), request.args.get("base_to"))
+    question = partial(periods.to_date, casino(), chosen, keys, base)
+    if wants_json():
+        return json_list(question)
     total = next(iter(cached(periods.to_date, chosen, (), base)), {})
     with_ledger = any(total.get(f"{span}_drop") is not None for span in periods.SPANS)
 
@@ -189,10 +195,9 @@ def to_date() -> Response:
             columns += [figure(f"{span}_{name}", "money", minor=True) for name in ("drop", "win")]
             columns += [figure(f"{span}_hold", "percent"), *[change(span)] * has_base]
         columns += [figure("base_hold", "percent")] * has_base
-    question = partial(periods.to_date, casino(), chosen, keys, base)
     rows = ListView(question, [*map(_key_column, keys), *columns])
     shown = {"total": total, "with_ledger": with_ledger, "address": address, "keys": keys, "all_keys": PLACES}
-    return answer("hold/to_date.html", question, rows=rows, **shown)
+    return answer("hold/to_date.html", None, rows=rows, **shown)
 
 
 def _points(fraction: float | None) -> str:
@@ -200,7 +205,7 @@ def _points(fraction: float | None) -> str:
 
 
 def _only_exceptions() -> bool:
-    return request.args.get("exceptions", "0") not in ("", "0", "false")
+    return bool(asked_flag("exceptions"))
 
 
 def _tray_columns(*figures: Column) -> list[Column]:

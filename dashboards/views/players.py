@@ -1,12 +1,14 @@
 """/players, and a page for each."""
 
+from functools import partial
+
 from flask import Blueprint, Response, abort
 
 from analytics.hold.people import players
 from analytics.summaries.people import last_played, player_detail
 from dashboards.kit import Column, ListView, answer, cached, casino, link_to, page, scope
+from dashboards.kit.answers import json_page, wants_json
 from dashboards.kit.columns import MISPAYS, PLAY, down_to, finding_list, session_list
-from dashboards.kit.current import asked_paging
 from dashboards.kit.hold_charts import luck_band
 
 blueprint = Blueprint("players", __name__)
@@ -28,17 +30,12 @@ COLUMNS = (
 
 @page(blueprint, "/players")
 def index() -> Response:
-    """{total, players}: 100 rated players, biggest bettors first. Takes the filters, and sort, limit and offset."""
-    chosen = scope()
-
-    def as_json() -> dict[str, object]:
-        listed = players(casino(), chosen, asked_paging("-bet", usual=100))
-        return {"total": listed.total, "players": listed}
-
-    listing = ListView(
-        lambda paging: players(casino(), chosen, paging), COLUMNS, "-bet", lambda row: link_to("player", row["player"])
-    )
-    return answer("players.html", as_json, players=listing)
+    """{total, next, players}: 100 rated players, biggest bettors first. Takes the filters, sort, limit and offset."""
+    listed = partial(players, casino(), scope())
+    if wants_json():
+        return json_page("players", listed, "-bet")
+    listing = ListView(listed, COLUMNS, "-bet", lambda row: link_to("player", row["player"]))
+    return answer("players.html", None, players=listing)
 
 
 @page(blueprint, "/players/<name:player>")

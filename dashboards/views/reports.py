@@ -1,6 +1,7 @@
 """Reports: making one, those that were issued, and signing them off."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import TypeVar
 
 from flask import Blueprint, Response, abort, flash, redirect, request, url_for
@@ -13,7 +14,7 @@ from analytics.scope import Scope
 from dashboards.errors import sentence
 from dashboards.gate.access import is_api, needs, who
 from dashboards.kit import Column, ListView, answer, casino, page, scope, words
-from dashboards.kit.answers import json_response
+from dashboards.kit.answers import json_list, json_response, wants_json
 from ingest.errors import PitwatchError
 
 blueprint = Blueprint("reports", __name__)
@@ -47,11 +48,9 @@ def _address(view: str, row: Row) -> str:
 
 
 def _listed(paging: Paging) -> Listing:
-    rows = [
-        row | {"since": "changed" if row["changed_since"] else "unchanged"}
-        for row in issued.list_issued(casino(), paging)
-    ]
-    return Listing(rows, issued.COLUMNS, issued.count_issued(casino()))
+    found = issued.list_issued(casino(), paging)
+    rows = [row | {"since": "changed" if row["changed_since"] else "unchanged"} for row in found]
+    return Listing(rows, found.columns, found.total)
 
 
 def _posted(*names: str) -> dict[str, str | None]:
@@ -74,13 +73,13 @@ def _or_404(question: Callable[..., T], report_id: int, *arguments: str | None) 
 @page(blueprint, "/reports")
 def index() -> Response:
     """Every issued report, the latest first, with `signed_by` and `changed_since`."""
+    if wants_json():
+        return json_list(partial(issued.list_issued, casino()))
     kind = request.args.get("kind") or "daily"
     if kind not in KINDS:
         abort(404, "There is no such kind of report.")
     rows = ListView(_listed, _ISSUED, "-id", lambda row: _address("detail", row), size=15)
-    return answer(
-        "reports.html", lambda: issued.list_issued(casino()), rows=rows, kinds=KINDS, kind=kind, asked=scope()
-    )
+    return answer("reports.html", None, rows=rows, kinds=KINDS, kind=kind, asked=scope())
 
 
 @blueprint.post("/reports")

@@ -1,15 +1,17 @@
 """/rounds, and the replayer for each one."""
 
 from collections.abc import Iterable
+from functools import partial
 
 from flask import Blueprint, Response, abort, request
 
 from analytics.paging import Paging, Row
-from analytics.rounds.lists import STATUSES, RoundFilter, every_round, rounds
+from analytics.rounds import lists
 from analytics.rounds.replay import replay_round
-from dashboards.kit import answer, casino, felt, page, scope
+from dashboards.kit import answer, cached, casino, felt, page, scope
+from dashboards.kit.answers import json_page, wants_json
 from dashboards.kit.columns import round_list
-from dashboards.kit.current import asked_name, asked_number, asked_paging
+from dashboards.kit.current import asked_flag, asked_name, asked_number
 
 blueprint = Blueprint("rounds", __name__)
 NO_SUCH_ROUND = (
@@ -19,23 +21,25 @@ NO_SUCH_ROUND = (
 
 @page(blueprint, "/rounds")
 def index() -> Response:
-    """{total, rounds}: 100 rounds, newest first.
+    """{total, next, rounds}: 100 rounds, newest first.
 
     Takes the filters, and flagged=1, status, import, ids (with commas), sort, limit (up to 10,000) and offset.
     """
     ids = tuple(filter(None, request.args.get("ids", "").split(",")))
-    flagged = asked_name("flagged") not in (None, "0", "false")
-    which = RoundFilter(flagged, asked_name("status"), asked_number("import"), ids)
+    which = lists.RoundFilter(bool(asked_flag("flagged")), asked_name("status"), asked_number("import"), ids)
     chosen = scope(whole=bool(ids) or which.import_id is not None)
+    if wants_json():
+        return json_page("rounds", partial(lists.rounds, casino(), chosen, which), "-time", most=10_000)
 
     def fetch(paging: Paging) -> Iterable[Row]:
-        return (every_round if paging.limit is None else rounds)(casino(), chosen, which, paging)
+        return (lists.every_round if paging.limit is None else lists.rounds)(casino(), chosen, which, paging)
 
-    def as_json() -> Row:
-        listed = rounds(casino(), chosen, which, asked_paging("-time", usual=100, most=10_000))
-        return {"total": listed.total, "rounds": listed}
-
-    return answer("rounds.html", as_json, rounds=round_list(fetch, "-time"), statuses=STATUSES)
+    listing = round_list(fetch, "-time")
+    too_many = request.args.get("format") != "csv" and cached(lists.count_rounds, chosen, which) > lists.MOST_SORTED
+    if too_many:
+        listing.sort_only_by("time")
+    shown = {"statuses": lists.STATUSES, "most_sorted": too_many and lists.MOST_SORTED}
+    return answer("rounds.html", None, rounds=listing, **shown)
 
 
 @page(blueprint, "/rounds/<round_id>")

@@ -1,12 +1,15 @@
 """/tables, and a page for each."""
 
+from functools import partial
+
 from flask import Blueprint, Response, abort, request
 
 from analytics.hold.what_if import what_if
-from analytics.paging import Row
+from analytics.paging import Row, page_of
 from analytics.scope import Scope
 from analytics.summaries.tables import table_detail, tables
 from dashboards.kit import Column, ListView, answer, cached, casino, link_to, page, scope
+from dashboards.kit.answers import json_list, wants_json
 from dashboards.kit.columns import MISPAYS, PLAY, down_to, finding_list
 from dashboards.kit.current import asked_name
 from dashboards.kit.hold_charts import luck_band
@@ -36,7 +39,9 @@ FIGURES = (
 @page(blueprint, "/tables")
 def index() -> Response:
     """A list of each table's hold figures, pit, rules, and latest round and ledger. Takes the filters."""
-    listed = cached(tables, scope())
+    listed = partial(page_of, cached(tables, scope()))
+    if wants_json():
+        return json_list(listed)
     columns = [
         Column("table", "Table", "table"),
         Column("pit", "Pit", minor=True),
@@ -44,9 +49,8 @@ def index() -> Response:
         *FIGURES,
         Column("last_day", "Latest play", "day", minor=True),
     ]
-    fields = list(listed[0]) if listed else []
-    listing = ListView(listed, columns, "table", lambda row: link_to("table", row["table"]), fields=fields)
-    return answer("tables.html", listed, tables=listing)
+    listing = ListView(listed, columns, "table", lambda row: link_to("table", row["table"]))
+    return answer("tables.html", None, tables=listing)
 
 
 @page(blueprint, "/tables/<name:table>")

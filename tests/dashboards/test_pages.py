@@ -11,6 +11,7 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 from playwright.sync_api import expect
 
+from analytics.rounds import lists
 from dashboards.kit import answers
 
 HEAD = "table,round,time,dealer,seat,bet,cards,actions,dealer_cards,net\n"
@@ -96,14 +97,36 @@ def test_findings_filter_sort_and_download(analyst):
     assert [row["player"] for row in csv_of(analyst.get("/api/findings?table=..&format=csv"))] == ["'=1+1"]
 
 
-def test_a_long_list_links_to_its_next_page(analyst, monkeypatch):
-    whole, paged, address = analyst.get("/api/findings").json, [], "/api/findings"
-    monkeypatch.setattr(answers, "USUAL_LIMIT", 5)
-    for _ in range(3):
-        response = analyst.get(address)
-        assert response.headers["X-Total-Count"] == "12"
-        paged, address = paged + response.json, response.headers.get("Link", "").partition(">")[0][1:]
-    assert (paged, address) == (whole, "")
+def test_a_bare_list_is_cut_only_when_asked_and_then_links_to_the_rest(analyst, monkeypatch):
+    monkeypatch.setattr(answers, "USUAL_LIMIT", 1)
+    for route in ("findings", "alerts", "tables", "dealers", "hold", "hold/to-date", "imports"):
+        whole = analyst.get(f"/api/{route}")
+        assert len(whole.json) == int(whole.headers["X-Total-Count"]) > 1 and "Link" not in whole.headers, route
+        first = analyst.get(f"/api/{route}?limit={len(whole.json) - 1}")
+        rest = analyst.get(first.headers["Link"].partition(">")[0][1:])
+        assert first.json + rest.json == whole.json and "Link" not in rest.headers, route
+        assert analyst.get(f"/api/{route}?sort=nope").status_code == 400, route
+
+
+@pytest.mark.parametrize("name", ["rounds", "players"])
+def test_a_list_that_comes_in_pages_says_so_in_its_body(analyst, monkeypatch, name):
+    whole = analyst.get(f"/api/{name}").json
+    monkeypatch.setattr(answers, "USUAL_LIMIT", whole["total"] - 1)
+    first = analyst.get(f"/api/{name}").json
+    rest = analyst.get(first["next"]).json
+    assert (first[name] + rest[name], first["total"], rest["next"]) == (whole[name], len(whole[name]), None)
+
+
+def test_too_many_rounds_are_sorted_only_by_time(analyst, monkeypatch):
+    monkeypatch.setattr(lists, "MOST_SORTED", 8)  # BJ01 has 9
+    refused = analyst.get("/api/rounds?table=BJ01&sort=-bet")
+    assert refused.status_code == 400 and "narrow them to 8 or fewer" in refused.json["error"]
+    assert analyst.get("/api/rounds?table=BJ01&sort=time").json["rounds"][0]["round"] == "1"
+    page = analyst.get("/rounds?table=BJ01&sort=-bet").text
+    assert "These 9 rounds are in order of time" in page
+    assert re.findall(r'<th [^>]*><a href="[^"]*sort=(-?\w+)', page) == ["time"]
+    assert csv_of(analyst.get("/rounds?table=BJ01&sort=-bet&format=csv"))[0]["round"] == "7"
+    assert "in order of time" not in analyst.get("/rounds?table=BJ01&flagged=1&sort=-bet").text
 
 
 @pytest.mark.parametrize(
@@ -145,6 +168,21 @@ def test_a_dealers_page_counts_their_errors(analyst):
     assert (found["figures"]["rounds"], found["figures"]["errors"], found["figures"]["underpaid"]) == (8, 5, "125.00")
 
 
+def test_a_dealers_figures_lead_to_their_own_errors_and_not_the_tables(app_on, casino, take):
+    hands = ["AS KH,,TD 8C,12"] * 10 + ["KS 7H,stand,TD 8C,-15"]  # 6:5 from both dealers, and 5.00 too much taken
+    rows = [f"A,{n},2026-03-16T21:{n:02}:00,D{n % 2},1,10,{hand}\n" for n, hand in enumerate(hands)]
+    take(casino, HEAD + "".join(rows))
+    client = app_on(casino).test_client()
+    for page in ("/dealers", "/dealers/D0"):
+        links = [link for link in links_in(client.get(page).text) if link.startswith("/findings?")]
+        underpaid = next(link for link in links if "code=underpaid" in link and "dealer=D0" in link)
+        assert [row["amount"] for row in client.get(f"/api{underpaid}").json] == ["5.00"], page
+        absorbed = next(link for link in links if "absorbed=1" in link)
+        assert {row["amount"] for row in client.get(f"/api{absorbed}").json} == {"3.00"}, page
+    found = client.get("/api/dealers/D0").json
+    assert found["findings"]["findings"] == found["figures"]["errors"] == 1
+
+
 def test_a_tables_page_has_its_rules_their_history_and_the_what_if(analyst):
     found = analyst.get("/api/tables/BJ01?to=2026-06-01&try.blackjack_pays=6:5").json
     assert [(each["name"], each["rounds"]) for each in found["history"]] == [("default", 8), ("tight", 1)]
@@ -169,6 +207,7 @@ def test_a_bad_address_is_answered_in_plain_words(analyst):
         ("/findings?from=yesterday", 400, "is not a day"),
         ("/findings?code=nope", 400, "no finding code"),
         ("/rounds?sort=nope", 400, "cannot be sorted"),
+        ("/rounds?flagged=no", 400, "1 or 0"),
         ("/rounds?import=-1", 400, "whole number"),
         ("/rounds/zz", 404, "no such round"),
         ("/shoes/0123456789abcdef", 404, "no such round"),

@@ -8,7 +8,7 @@ import pyarrow as pa
 from analytics.alerts.detectors.suspects import total
 from analytics.alerts.signals import ROUNDS_KEPT, Review, Signal, TableDay, Watch, alert_id, chart, cited, series
 from analytics.alerts.tallies.keeping import parts
-from analytics.alerts.wording import counted, days_in_words
+from analytics.alerts.wording import counted, days_in_words, rule_in_words
 from ingest.detect.wrong_rules import LEAST_ROUNDS, wrong_rules
 from ingest.logs.rows import Row
 from ingest.rounds.findings import findings_of
@@ -186,7 +186,7 @@ def _signal(store: Store, rule: Row) -> Signal:
         kind=KIND,
         test=KIND,
         subject=table,
-        title=f"Table {table} plays {rule['setting']}, not the posted rule",
+        title=f"Table {table} {rule_in_words(rule['setting'])}, against its posted rules",
         message=f"Table {table} plays {rule['setting']}, but the casino file says {rule['posted']}. "
         f"{rule['rounds']:,} rounds {days_in_words(first, last)} fit only that rule, and {rule['contrary']:,} only the "
         f"posted one; with mere slips it would be the other way round. {f'Players were {sums}. ' if sums else ''}"

@@ -48,6 +48,7 @@ def test_wrong_rules_absorbs_its_findings_until_a_re_audit_ends_it(casino, deal,
     deal(*[SIX_TO_FIVE | {"dealer": dealer, "player": f"P{dealer}"} for dealer in ("D1", "D2")] * 4)
     wrong, overpaid = alerts()
     assert (wrong["kind"], wrong["amount"], wrong["dealer"], wrong["player"]) == ("wrong-rules", 30, None, None)
+    assert wrong["title"] == "Table T1 pays 6:5 on blackjack, against its posted rules"
     assert 'plays blackjack_pays = "6:5"' in wrong["message"]
     assert overpaid["amount"] == 10
     assert "wrong-rules alert now explains" in alert_detail(casino, underpaid["id"])["history"][-1]["note"]
