@@ -4,6 +4,7 @@ from analytics.alerts.signals import Review, Signal, Watch, alert_id, chart, ser
 from analytics.alerts.wording import shift_in_words
 from analytics.hold.reconciliation import openers
 from analytics.scope import Scope
+from analytics.words import counted
 from ingest.logs.rows import Row
 from ingest.rules.money import from_cents, spell, to_cents
 
@@ -11,15 +12,18 @@ KIND = "ledger-variance"
 
 
 def trays(watch: Watch) -> Review:
+    """With drop and no hands, the log is missing, which is a log-gap. With neither, the tray should not have moved."""
     if not watch.stock.ledger:
         return Review("tray", watch.subjects(), [])
     rows = watch.store.rows(
         f"""SELECT *, gaming_day AS day, (
                 SELECT count(*) FROM round_gaps g WHERE g."table" = t."table" AND g.gaming_day = t.gaming_day) AS gaps
-            FROM tray_rollups t WHERE {watch.where} AND abs(ledger_win - win) >= ?""",
+            FROM (SELECT * REPLACE (coalesce(win, if("drop" <= 0, 0, NULL)) AS win) FROM tray_rollups) t
+            WHERE {watch.where} AND abs(ledger_win - win) >= ?""",
         [to_cents(watch.settings.ledger_amount)],
     )
-    return Review("tray", watch.subjects(), [_tray(watch, row) for row in rows])
+    logged = [row for row in rows if row["hands"] is not None or watch.file.postings(row["table"])[-1].audit]
+    return Review("tray", watch.subjects(), [_tray(watch, row) for row in logged])
 
 
 def openings(watch: Watch) -> Review:
@@ -62,15 +66,20 @@ def _by(difference: int) -> str:
 def _tray(watch: Watch, row: Row) -> Signal:
     when = shift_in_words(row["day"], row["shift"])
     title = f"The tray at {row['table']} is {_by(row['ledger_win'] - row['win'])} {when}"
-    cause = "a miscount, an unrecorded fill or credit, hands missing from the log, or chips taken"
+    cause = "a miscount, an unrecorded fill or credit, or hands missing from the log"
+    if row["ledger_win"] < row["win"]:
+        cause = "a miscount, an unrecorded fill or credit, hands missing from the log, or chips taken"
+    played = "no hand was logged"
+    if row["hands"]:
+        played = f"the win in the {counted(row['hands'], 'hand')} logged is {spell(row['win'])}"
     return _variance(
         watch,
         "tray",
         row,
         {"Win by the ledger": row["ledger_win"], "Win by the hands": row["win"]},
         title,
-        f"{title}. The ledger shows a win of {spell(row['ledger_win'])}, and the {row['hands']:,} hands logged add "
-        f"up to {spell(row['win'])}. Luck plays no part: the two should agree to the cent. This is consistent with "
+        f"{title}. The ledger shows a win of {spell(row['ledger_win'])}, and {played}. "
+        "Luck plays no part: the two should agree to the cent. This is consistent with "
         f"{'the round numbers that are missing from that day' if row['gaps'] else cause}.",
     )
 

@@ -141,6 +141,17 @@ def test_the_tray_against_the_hands_and_the_opener_against_the_closer(deal, coun
     assert [alert["test"] for alert in alerts()] == ["opener"]
 
 
+def test_a_tray_that_moves_with_no_drop_and_no_hands(deal, count, alerts):
+    other_game = '[[tables]]\nids = ["SP21"]\naudit = false'
+    count({"closer": 4990}, {"table": "T2", "closer": 5025}, {"table": "SP21", "closer": 4000}, config=other_game)
+    over, short = alerts()
+    assert (over["table"], over["amount"], short["table"], short["amount"]) == ("T2", 25, "T1", 10)
+    assert "no hand was logged" in short["message"] and "chips taken" in short["message"]
+    assert "25.00 over" in over["message"] and "chips taken" not in over["message"]
+    deal({})
+    assert alerts() == [over]
+
+
 def test_withdrawing_a_ledger_lapses_its_alerts(casino, count, alerts):
     count({"closer": 4900, "drop": 80}, {"gaming_day": "2026-03-17"})
     assert len(alerts()) == 2
