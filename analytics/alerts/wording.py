@@ -42,10 +42,6 @@ def rule_in_words(setting: str) -> str:
     return _UNDER_SETTING.get(setting, f"plays {setting}")
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def days_in_words(first: date, last: date) -> str:
     return f"on {first}" if first == last else f"from {first} to {last}"
 
@@ -64,11 +60,6 @@ def person_in_words(row: Row) -> str:
     if row["player"] is None:
         return f"the unrated player in seat {row['seat']} of {row['table']}"
     return f"player {row['player']}"
-
-
-def opening(text: str) -> str:
-    """Unlike `capitalize`, it leaves names alone."""
-    return text[0].upper() + text[1:]
 
 
 def about(number: float) -> str:

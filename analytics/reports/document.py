@@ -134,10 +134,6 @@ def in_words(value: Any, form: Form = "text") -> str:
     return f"{value:,}" if form == "count" else f"{value:z,.2f}"
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def total_of(rows: Sequence[Row], *keys: str) -> dict[str, Any]:
     """The sum of each column, or None where no row has a value."""
     values = {key: [row[key] for row in rows if row.get(key) is not None] for key in keys}

@@ -75,11 +75,11 @@ def _download(listing: ListView) -> Response:
 
 
 def answer(template: str, data: Any, /, **context: Any) -> Response:
-    """`data` is the JSON, or a function that gives it. The template gets it as `data` unless it is a function."""
+    """`data` is the JSON, and the template gets it too. A list in the `context` is the CSV."""
     if request.args.get("format") == "csv":
         listings = [value for value in context.values() if isinstance(value, ListView)]
         wanted = [listing for listing in listings if request.args.get("list", "") in ("", listing.name)]
         return _download(wanted[0]) if wanted else abort(404, "This page has no such list to download.")
     if is_api():
-        return json_response(data() if callable(data) else data)
-    return make_response(render_template(template, data=None if callable(data) else data, **context))
+        return json_response(data)
+    return make_response(render_template(template, data=data, **context))

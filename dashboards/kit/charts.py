@@ -13,7 +13,7 @@ Figure = dict[str, Any]
 Links = Iterable[str | None] | None
 
 # Blue against orange reads the same under every common colour blindness.
-BLUE, ORANGE, TEAL, PURPLE, GOLD, GREY = (f"var(--{n})" for n in ("blue", "orange", "teal", "purple", "gold", "grey"))
+BLUE, ORANGE, GREY = "var(--blue)", "var(--orange)", "var(--grey)"
 INK, BAND = "var(--ink)", "var(--band)"
 UP, DOWN = BLUE, ORANGE
 DIVERGING = [[0, "var(--heat-down)"], [0.5, "var(--heat-none)"], [1, "var(--heat-up)"]]
@@ -33,10 +33,6 @@ def points(values: Iterable[Any]) -> list[Any]:
         return float(value) if isinstance(value, Decimal) else label(value) if isinstance(value, str) else value
 
     return [drawn(value) for value in values]
-
-
-def by_sign(values: Iterable[Any]) -> list[str]:
-    return [DOWN if value and value < 0 else UP for value in values]
 
 
 def _trace(kind: str, name: str, x: Iterable[Any], y: Iterable[Any], links: Links, hover: str) -> Trace:

@@ -2,7 +2,8 @@
 
 from datetime import date, datetime
 from decimal import Decimal
-from typing import Any
+
+from analytics.words import capitalised, counted
 
 NOTHING = "\N{EN DASH}"
 Number = Decimal | float | int | None
@@ -31,10 +32,6 @@ def percent(fraction: Number, places: int = 1, plus: bool = False) -> str:
     return _written(None if fraction is None else fraction * 100, places, plus, "%")
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def day(value: date | None) -> str:
     return NOTHING if value is None else f"{value.day} {value:%b} {value.year}"
 
@@ -60,9 +57,4 @@ def period(first_day: date | None, last_day: date | None) -> str:
     return f"From {day(first_day)}" if first_day else f"Up to {day(last_day)}" if last_day else "All days"
 
 
-def sentence(text: Any) -> str:
-    """A capital first, and the rest left alone."""
-    return str(text)[:1].upper() + str(text)[1:]
-
-
-FILTERS = (money, signed, number, percent, counted, day, moment, span, period, sentence)
+FILTERS = (money, signed, number, percent, counted, day, moment, span, period, capitalised)

@@ -8,9 +8,10 @@ from werkzeug.wrappers import Response as Redirect
 from analytics.alerts.decisions import update_alert
 from analytics.alerts.queue import ROUND_COLUMNS, SELECTIONS, NoSuchAlert, alert_detail, count_alerts, list_alerts
 from analytics.paging import Listing, Paging, Row
+from analytics.words import capitalised
 from dashboards.errors import sentence
 from dashboards.gate.access import is_api, needs, who
-from dashboards.kit import Column, ListView, answer, cached, casino, charts, link_to, page, scope, words
+from dashboards.kit import Column, ListView, answer, cached, casino, charts, link_to, page, scope
 from dashboards.kit.answers import json_list, json_response, wants_json
 from dashboards.kit.current import asked_name
 from ingest.alert_settings import KINDS
@@ -19,7 +20,7 @@ from ingest.rules.catalogue import SEVERITIES
 
 blueprint = Blueprint("alerts", __name__)
 
-TITLES = {kind: words.sentence(kind.replace("-", " ")) for kind in KINDS} | {
+TITLES = {kind: capitalised(kind.replace("-", " ")) for kind in KINDS} | {
     "hole-card-play": "Hole-card play",
     "error-prone-dealer": "Error-prone dealer",
 }

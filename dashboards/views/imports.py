@@ -10,6 +10,7 @@ from werkzeug.wrappers import Response as Redirect
 
 from analytics.paging import Listing, Paging, Row
 from analytics.record.imports import COLUMNS, count_imports, import_detail, list_imports, source_file, source_lines
+from analytics.words import capitalised, counted
 from dashboards.errors import sentence, too_large
 from dashboards.gate.access import can, is_api, needs, who
 from dashboards.kit import Column, ListView, answer, casino, link_to, page, words
@@ -47,7 +48,7 @@ _DIFFERENCES = (
     Column("corrected", "Which counts", text=lambda row: "This file's" if row["corrected"] else "The earlier one"),
 )  # fmt: skip
 _UNCHECKED = (
-    Column("reason", "What, and why", "prose", text=lambda row: words.sentence(row["reason"])),
+    Column("reason", "What, and why", "prose", text=lambda row: capitalised(row["reason"])),
     Column("rounds", "Rounds", "number"),
     Column("line", "First at line", "number"),
 )
@@ -167,7 +168,5 @@ def withdraw(import_id: int) -> Redirect:
     if is_api():
         return json_response(result)
     unit = "ledger row" if result["kind"] == "ledger" else "round"
-    flash(
-        f"Withdrawn. Taken out: {words.counted(result['removed'], unit)}. Kept, from other files: {result['kept']:,}."
-    )
+    flash(f"Withdrawn. Taken out: {counted(result['removed'], unit)}. Kept, from other files: {result['kept']:,}.")
     return redirect(f"/imports/{import_id}", 303)

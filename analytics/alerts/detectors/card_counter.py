@@ -6,7 +6,8 @@ from analytics.alerts.detectors.suspects import about_person, caught, histories,
 from analytics.alerts.evidence import Stretch
 from analytics.alerts.signals import Review, Signal, Watch, chart, series
 from analytics.alerts.tallies.counting import CHARTED
-from analytics.alerts.wording import by_chance_on_a_floor, days_in_words, opening, person_in_words
+from analytics.alerts.wording import by_chance_on_a_floor, days_in_words, person_in_words
+from analytics.words import capitalised
 from ingest.logs.rows import Row
 from ingest.rules.money import spell
 
@@ -32,7 +33,7 @@ def _signal(watch: Watch, stretch: Stretch, rows: list[Row]) -> Signal | None:
     whom = about_person(watch, KIND, stretch, rows)
     hands, bet = np.array(total(rows, "hands_by_count")), np.array(total(rows, "bet_by_count"))
     moves, agreed = total(rows, "moves"), total(rows, "with_count")
-    who, when = opening(person_in_words(whom)), days_in_words(whom["first_day"], whom["last_day"])
+    who, when = capitalised(person_in_words(whom)), days_in_words(whom["first_day"], whom["last_day"])
     changes = f"{agreed:,} of {moves:,} changes of bet went the way the count had just moved; chance gives about half."
     figures = {"Rounds tested": f"{total(rows, 'hands'):,}", "Bets": f"{spell(least)} to {spell(most)}"}
     amount = None

@@ -15,7 +15,8 @@ import pyarrow as pa
 from analytics.alerts.detectors.suspects import most_played, total
 from analytics.alerts.evidence import MONTH, Stretch, bar, stakes
 from analytics.alerts.signals import Review, Signal, Watch, alert_id, chart, cited, series, subject_of
-from analytics.alerts.wording import about, by_chance_on_a_floor, counted, days_in_words, person_in_words
+from analytics.alerts.wording import about, by_chance_on_a_floor, days_in_words, person_in_words
+from analytics.words import counted
 from ingest.logs.rows import Row
 from ingest.rules.money import spell
 

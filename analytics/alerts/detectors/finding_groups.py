@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from analytics.alerts.signals import ROUNDS_KEPT, Review, Signal, Watch, cited, subject_of
-from analytics.alerts.wording import counted
+from analytics.words import counted
 from ingest.logs.rows import Row
 from ingest.rules.catalogue import CODES
 from ingest.rules.money import spell, to_cents

@@ -3,7 +3,8 @@
 from analytics.alerts.detectors.suspects import about_person, caught, histories, most_played, total
 from analytics.alerts.evidence import Stretch
 from analytics.alerts.signals import Review, Signal, Watch, chart, series
-from analytics.alerts.wording import about, by_chance_on_a_floor, days_in_words, opening, person_in_words
+from analytics.alerts.wording import about, by_chance_on_a_floor, days_in_words, person_in_words
+from analytics.words import capitalised
 from ingest.logs.rows import Row
 from ingest.rules.money import spell
 
@@ -18,7 +19,7 @@ def review(watch: Watch) -> Review:
 
 def _signal(watch: Watch, stretch: Stretch, rows: list[Row]) -> Signal:
     whom = about_person(watch, KIND, stretch, rows)
-    who, gain = opening(person_in_words(whom)), max(total(rows, "gain"), 0)
+    who, gain = capitalised(person_in_words(whom)), max(total(rows, "gain"), 0)
     departures, suited, by_chance = (total(rows, name) for name in ("departures", "suited", "by_chance"))
     by_dealer = {name: [row for row in rows if row["dealer"] == name] for name in {row["dealer"] for row in rows}}
     charted = sorted(by_dealer, key=lambda name: (-total(by_dealer[name], "departures"), str(name)))[:CHARTED_DEALERS]

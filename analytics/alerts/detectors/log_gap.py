@@ -8,7 +8,8 @@ from itertools import groupby
 from analytics.alerts.signals import Review, Signal, Watch, alert_id, cited, subject_of
 from analytics.alerts.tallies.numbering import is_fresh_series
 from analytics.alerts.tallies.play import NUMBER
-from analytics.alerts.wording import counted, some_of
+from analytics.alerts.wording import some_of
+from analytics.words import counted
 from ingest.logs.rows import Row
 from ingest.rounds.clock import WHOLE_DAY
 from ingest.rules.money import spell

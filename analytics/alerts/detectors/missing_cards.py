@@ -9,7 +9,8 @@ import numpy as np
 
 from analytics.alerts.evidence import Stretch, strongest
 from analytics.alerts.signals import Review, Signal, Watch, alert_id, chart, series
-from analytics.alerts.wording import about, counted, days_in_words, one_in, some_of
+from analytics.alerts.wording import about, days_in_words, one_in, some_of
+from analytics.words import counted
 from ingest.logs.rows import numbers
 from ingest.rules.cards import ACE, KING, RANKS, TEN, card_of, name_of
 from ingest.rules.money import spell

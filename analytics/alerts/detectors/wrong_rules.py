@@ -8,7 +8,8 @@ import pyarrow as pa
 from analytics.alerts.detectors.suspects import total
 from analytics.alerts.signals import ROUNDS_KEPT, Review, Signal, TableDay, Watch, alert_id, chart, cited, series
 from analytics.alerts.tallies.keeping import parts
-from analytics.alerts.wording import counted, days_in_words, rule_in_words
+from analytics.alerts.wording import days_in_words, rule_in_words
+from analytics.words import counted
 from ingest.detect.wrong_rules import LEAST_ROUNDS, wrong_rules
 from ingest.logs.rows import Row
 from ingest.rounds.findings import findings_of

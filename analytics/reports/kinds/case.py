@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from analytics.alerts.queue import alert_detail
 from analytics.casino import Casino
-from analytics.reports.document import Body, Chart, Column, Fact, Table, counted, in_words
+from analytics.reports.document import Body, Chart, Column, Fact, Table, in_words
 from analytics.reports.draft import DEALER, ROUND, TABLE, TIME, Draft, money
 from analytics.reports.kinds.findings import findings_table, outstanding
 from analytics.reports.kinds.hands import ROUND_ID, drawn, round_tables
@@ -14,6 +14,7 @@ from analytics.reports.request import Request
 from analytics.rounds.lists import parse_id
 from analytics.rounds.replay import replay_round
 from analytics.scope import Scope
+from analytics.words import counted
 from ingest.errors import PitwatchError
 from ingest.logs.rows import Row
 

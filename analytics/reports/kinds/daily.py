@@ -7,10 +7,11 @@ from analytics.hold.bridge import hold
 from analytics.hold.explanation import explain
 from analytics.hold.reconciliation import openers, reconciliation, summary, tally
 from analytics.hold.slices import ledger_where, share
-from analytics.reports.document import Body, Chart, Column, Fact, Table, counted, total_of
+from analytics.reports.document import Body, Chart, Column, Fact, Table, total_of
 from analytics.reports.draft import DAY, HANDS, PIT, SHIFT, SOURCE, TABLE, Draft, money
 from analytics.reports.reach import Reach
 from analytics.scope import Scope
+from analytics.words import counted
 from ingest.logs.rows import Row
 
 DROP, WIN, HOLD = money("drop", "Statistical drop"), money("ledger_win", "Ledger win"), Column("hold", "Hold", "share")

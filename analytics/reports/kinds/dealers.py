@@ -5,11 +5,12 @@ from dataclasses import replace
 from analytics.casino import Casino
 from analytics.hold.bridge import hold
 from analytics.hold.people import dealers
-from analytics.reports.document import Body, Column, Fact, Table, counted, total_of
+from analytics.reports.document import Body, Column, Fact, Table, total_of
 from analytics.reports.draft import DEALER, HANDS, Draft, money
 from analytics.reports.kinds.daily import bars
 from analytics.reports.reach import OF_FINDINGS, Reach
 from analytics.scope import Scope
+from analytics.words import counted
 from ingest.logs.rows import Row
 from ingest.rules.catalogue import CODES
 
