@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from pitwatch.flags import config_flag, format_flag, reading_flags
+from pitwatch.terminal import print_csv, print_json, progress_bar
 
 
 @click.command()
@@ -27,7 +28,6 @@ def detect(logs: tuple[str, ...], config: Path | None, options: Any, form: str) 
     from ingest.detect.proposal import propose
     from ingest.detect.writing import EVIDENCE_COLUMNS, as_casino_file, as_json, evidence_rows
     from pitwatch.api.logs import sources_of
-    from pitwatch.terminal import print_csv, print_json, progress_bar
 
     casino = read_casino_file(config) if config else CasinoFile()
     with progress_bar() as progress:

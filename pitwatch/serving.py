@@ -13,6 +13,7 @@ import click
 
 from ingest.errors import PitwatchError
 from pitwatch.flags import DEFAULT_DB
+from pitwatch.terminal import say
 
 if TYPE_CHECKING:
     from analytics.casino import Casino
@@ -31,7 +32,6 @@ def run_dashboard(
 ) -> None:
     from dashboards.app import create_app, warm_up
     from dashboards.server import is_exposed, listen, serving
-    from pitwatch.terminal import say
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt):

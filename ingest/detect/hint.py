@@ -19,7 +19,7 @@ class RuleHint:
     def __call__(self, judged: Judged, found: Sequence[Finding]) -> None:
         self._findings += len(found)
         if found:
-            from ingest.detect.wrong_rules import wrong_rules
+            from ingest.detect.wrong_rules import wrong_rules  # a clean audit need not load it
 
             for rule in wrong_rules(judged, found, share=1 / 3):
                 self._explained[rule.setting][rule.table] += len(rule.finding_ids)

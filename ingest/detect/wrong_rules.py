@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from ingest.casino_file import CasinoFile
 from ingest.detect.play import Mask, Play
 from ingest.detect.questions import ALLOWANCES, PROCEDURES, Keys, Question
 from ingest.detect.shoes import cards_per_shoe, fewest_decks, impossible_cards
@@ -16,9 +15,8 @@ from ingest.detect.trial import Trial, part_of, rejudged, sample
 from ingest.logs.rows import numbers
 from ingest.rounds.assembly import codes_of
 from ingest.rounds.findings import Finding, findings_of
-from ingest.rounds.judging import Judged, judge_rounds
-from ingest.rounds.round_set import RoundSet
-from ingest.rounds.shoe_runs import as_dealt, shoe_findings
+from ingest.rounds.judging import Judged
+from ingest.rounds.shoe_runs import as_dealt
 
 LEAST_ROUNDS = 3
 SAMPLE_ROUNDS = 100  # of those with findings, and again of those without
@@ -43,12 +41,6 @@ class WrongRule:
             f"{f'Table {self.table}' if self.table else 'The table'} plays {self.setting}, but the casino file says "
             f"{self.posted}. {self.rounds:,} rounds fit only that rule, and {self.contrary:,} only the posted one."
         )
-
-
-def explain_findings(rounds: RoundSet, casino: CasinoFile) -> list[WrongRule]:
-    """Give every round of the period: those with no finding are the evidence for the posted rules."""
-    judged = judge_rounds(rounds, casino)
-    return wrong_rules(judged, findings_of(judged) + shoe_findings(as_dealt(judged)))
 
 
 def wrong_rules(judged: Judged, found: Sequence[Finding], share: float = 0) -> list[WrongRule]:

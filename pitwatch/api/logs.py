@@ -80,7 +80,9 @@ def _options(date: datetime.date | str | None = None, **reading: Any) -> Options
 def audit(paths: File | Iterable[File], config: File | None = None, **reading: Any) -> Audit:
     """Judge logs and store nothing. `reading` takes table, date, layout, date_order, decimal and sheet."""
     casino = read_casino_file(Path(config)) if config else CasinoFile()
-    return Audit(audit_sources(sources_of(paths), casino, _options(**reading)))
+    if not (sources := sources_of(paths)):
+        raise PitwatchError("there is no log to audit")  # an empty list must not pass for all clear
+    return Audit(audit_sources(sources, casino, _options(**reading)))
 
 
 def ingest(

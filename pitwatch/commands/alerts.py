@@ -2,11 +2,14 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from shutil import get_terminal_size
+from textwrap import wrap
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from pitwatch.flags import db_flag, format_flag, inherited, scope_flags
+from pitwatch.terminal import print_csv, print_json, print_rows, print_table, say
 
 if TYPE_CHECKING:
     from analytics.scope import Scope
@@ -41,7 +44,6 @@ def alerts(scope: "Scope", limit: int | None, db: Path, form: str, **wanted: Any
         return
     from analytics.alerts.queue import COLUMNS, list_alerts
     from pitwatch.handover import ask
-    from pitwatch.terminal import print_rows, say
 
     found = ask(db, list_alerts, scope, limit=SHOWN if limit is None and form == "text" else limit, **wanted)
     print_rows(form, found, COLUMNS, BRIEF, "No alerts.")
@@ -59,7 +61,6 @@ def show(alert_id: str, db: Path, form: str) -> None:
     """One alert, with its evidence, rounds and history. As CSV, its rounds."""
     from analytics.alerts.queue import ROUND_COLUMNS, alert_detail
     from pitwatch.handover import ask
-    from pitwatch.terminal import print_csv, print_json
 
     alert = ask(db, alert_detail, alert_id)
     if form == "json":
@@ -71,10 +72,6 @@ def show(alert_id: str, db: Path, form: str) -> None:
 
 
 def _print_alert(alert: Mapping[str, Any]) -> None:
-    from shutil import get_terminal_size
-    from textwrap import wrap
-
-    from pitwatch.terminal import print_table, say
 
     say(alert["title"], bold=True)
     say(f"{alert['id']}  {alert['kind']}, {alert['severity']} severity, {_state(alert)}")
@@ -109,7 +106,6 @@ def _decide(alert_id: str, db: Path, form: str, **changes: Any) -> None:
     from analytics.alerts.decisions import update_alert
     from analytics.alerts.queue import COLUMNS
     from pitwatch.handover import ask, whoami
-    from pitwatch.terminal import print_csv, print_json, say
 
     alert = ask(db, update_alert, alert_id, whoami(), **changes)
     if form == "json":
@@ -150,6 +146,5 @@ def deliveries(retry: bool, db: Path, form: str) -> None:
     """What the webhook has sent, and what is waiting."""
     from analytics.alerts import webhook
     from pitwatch.handover import ask
-    from pitwatch.terminal import print_rows
 
     print_rows(form, ask(db, webhook.deliveries, retry), webhook.COLUMNS, empty="Nothing has been announced.")

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from pitwatch.flags import config_flag, format_flag, reading_flags
+from pitwatch.terminal import print_csv, print_json, progress_bar
 
 if TYPE_CHECKING:
     from ingest.logs.dialect import Options
@@ -28,7 +29,6 @@ def audit(logs: tuple[str, ...], config: Path | None, form: str, everything: boo
     from ingest.casino_file import CasinoFile, read_casino_file
     from pitwatch.api.logs import sources_of
     from pitwatch.summaries import print_audit, print_rejected
-    from pitwatch.terminal import print_csv, print_json, progress_bar
 
     casino = read_casino_file(config) if config else CasinoFile()
     with progress_bar() as progress:

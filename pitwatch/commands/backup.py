@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from pitwatch.flags import db_flag, format_flag
+from pitwatch.terminal import print_csv, print_json, progress_bar, say
 
 
 @click.command()
@@ -19,7 +20,6 @@ def backup(file: Path, db: Path, form: str) -> None:
     """
     from analytics.record import evidence
     from pitwatch.handover import ask
-    from pitwatch.terminal import print_csv, print_json, progress_bar, say
 
     with progress_bar() as progress:
         result = ask(db, evidence.backup, file.absolute(), progress=progress)

@@ -6,6 +6,7 @@ import click
 
 from pitwatch.casino_flags import casino_flags
 from pitwatch.flags import format_flag
+from pitwatch.terminal import print_csv, print_json, say
 
 if TYPE_CHECKING:
     from ingest.casino_file import CasinoFile
@@ -29,7 +30,6 @@ def edge(casino: "CasinoFile", name: str, settings: tuple[str, ...], form: str) 
     """
     from ingest.casino_file import changes_from
     from pitwatch.api.odds import edge_in
-    from pitwatch.terminal import print_csv, print_json, say
 
     odds = edge_in(casino, name, changes_from(settings))
     if form == "json":
@@ -45,7 +45,6 @@ def edge(casino: "CasinoFile", name: str, settings: tuple[str, ...], form: str) 
 
 
 def _print_odds(odds: dict[str, Any], title: str) -> None:
-    from pitwatch.terminal import say
 
     say(f"{title}: {odds['summary']}", bold=True)
     say()

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from pitwatch.flags import db_flag, format_flag, scope_flags
+from pitwatch.terminal import counted, print_rows, say
 
 if TYPE_CHECKING:
     from analytics.scope import Scope
@@ -33,7 +34,6 @@ def findings(
     """List the stored findings, oldest first."""
     from analytics.rounds import findings as stored
     from pitwatch.handover import ask
-    from pitwatch.terminal import counted, print_rows, say
 
     rows = ask(db, stored.findings, scope, stored.FindingFilter(code, severity, wager, import_id))
     print_rows(form, rows, rows.columns, BRIEF, "No findings.")

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from pitwatch.flags import db_flag, format_flag, scope_flags
+from pitwatch.terminal import print_csv, print_json, print_rows
 
 if TYPE_CHECKING:
     from analytics.scope import Scope
@@ -72,7 +73,6 @@ def hold(view: str, scope: "Scope", db: Path, form: str, **given: Any) -> None:
     from analytics.hold.leads import FIELDS, why
     from pitwatch import hold_text
     from pitwatch.handover import ask
-    from pitwatch.terminal import print_csv, print_json, print_rows
 
     if view == "why":
         answer = ask(db, why, scope)

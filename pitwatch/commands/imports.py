@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from pitwatch.flags import db_flag, format_flag, inherited
+from pitwatch.terminal import counted, print_csv, print_json, print_rows, progress_bar, say
 
 BRIEF = ("import_id", "made_at", "file", "kind", "status", "rounds", "hands", "ledger_rows", "duplicates", "conflicts")
 import_argument = click.argument("import_id", type=int, metavar="IMPORT")
@@ -20,7 +21,6 @@ def imports(context: click.Context, db: Path, form: str) -> None:
         return
     from analytics.record.imports import COLUMNS, list_imports
     from pitwatch.handover import ask
-    from pitwatch.terminal import print_rows
 
     print_rows(
         form, ask(db, list_imports), COLUMNS, (*BRIEF, "pending", "rejected", "error"), "Nothing has been imported."
@@ -37,7 +37,6 @@ def show(import_id: int, db: Path, form: str) -> None:
     from analytics.record.imports import import_detail
     from pitwatch.handover import ask
     from pitwatch.summaries import print_receipt
-    from pitwatch.terminal import print_csv, print_json, say
 
     detail = ask(db, import_detail, import_id)
     if form == "json":
@@ -72,7 +71,6 @@ def source(import_id: int, out: Path, db: Path) -> None:
     """Write out an import's source file, byte for byte."""
     from analytics.record.imports import save_source
     from pitwatch.handover import ask
-    from pitwatch.terminal import say
 
     ask(db, save_source, import_id, out.absolute())
     say(f"Wrote {out}.")
@@ -88,7 +86,6 @@ def withdraw(import_id: int, reason: str, db: Path, form: str) -> None:
     """Stop counting an import that was a mistake. It stays on record."""
     from analytics.casino import Casino
     from pitwatch.handover import ask, whoami
-    from pitwatch.terminal import counted, print_csv, print_json, progress_bar, say
 
     with progress_bar() as progress:
         result = ask(db, Casino.withdraw, import_id, reason, whoami(), progress=progress)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from pitwatch.flags import config_flag, db_flag, format_flag, reading_flags
+from pitwatch.terminal import print_csv, print_json, progress_bar, say
 
 if TYPE_CHECKING:
     from ingest.logs.dialect import Options
@@ -40,7 +41,6 @@ def ingest(
     """
     from pitwatch.api.logs import take_in
     from pitwatch.summaries import print_receipt
-    from pitwatch.terminal import print_csv, print_json, progress_bar, say
 
     with progress_bar() as progress:
         result = take_in(paths, db, config, options, correct, reason, progress)

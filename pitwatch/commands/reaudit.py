@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from pitwatch.flags import config_flag, db_flag, format_flag
+from pitwatch.terminal import counted, print_csv, print_json, print_table, progress_bar, say
 
 if TYPE_CHECKING:
     from ingest.reaudit import Reaudit
@@ -29,7 +30,6 @@ def reaudit(config: Path | None, reason: str, dry_run: bool, yes: bool, db: Path
     from analytics.casino import Casino
     from ingest.casino_file import read_casino_file
     from pitwatch.handover import ask, whoami
-    from pitwatch.terminal import counted, print_csv, print_json, progress_bar, say
 
     casino = read_casino_file(config) if config else None
 
@@ -51,7 +51,6 @@ def reaudit(config: Path | None, reason: str, dry_run: bool, yes: bool, db: Path
 
 
 def _preview(result: "Reaudit") -> None:
-    from pitwatch.terminal import counted, print_table, say
 
     period = f", from {result.first_day} to {result.last_day}" if result.changed else ""
     say(f"{result.changed:,} of {counted(result.rounds, 'stored round')} would get a new verdict{period}.", bold=True)

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from pitwatch.flags import db_flag, format_flag, inherited
+from pitwatch.terminal import print_csv, print_json, print_rows, say
 
 BRIEF = ("id", "kind", "format", "first_day", "last_day", "filters", "issued_at", "issued_by", "signed_by")
 CHANGED = "Its data has changed since it was made, so a new report for the same period may differ."
@@ -19,7 +20,6 @@ def _in_words(record: dict[str, Any]) -> dict[str, Any]:
 
 def _print_record(record: dict[str, Any], form: str, lines: list[str]) -> None:
     from analytics.reports.issued import COLUMNS
-    from pitwatch.terminal import print_csv, print_json, say
 
     if form == "json":
         print_json(record)
@@ -67,7 +67,6 @@ def reports(context: click.Context, db: Path, form: str) -> None:
         return
     from analytics.reports.issued import COLUMNS, list_issued
     from pitwatch.handover import ask
-    from pitwatch.terminal import print_rows
 
     records = ask(db, list_issued)
     rows = records if form == "json" else list(map(_in_words, records))

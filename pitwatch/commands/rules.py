@@ -7,9 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from ingest.errors import PitwatchError
 from pitwatch.casino_flags import casino_flags
 from pitwatch.detect_command import detect
 from pitwatch.flags import format_flag
+from pitwatch.terminal import print_csv, print_json, print_rows, say
 
 if TYPE_CHECKING:
     from ingest.casino_file import CasinoFile
@@ -41,7 +43,6 @@ rules.add_command(detect)
 def list_sets(casino: "CasinoFile", form: str) -> None:
     """List the presets, and the casino file's own rule sets."""
     from ingest.rules.house_rules import PRESETS
-    from pitwatch.terminal import print_rows, say
 
     rows = [
         {
@@ -67,7 +68,6 @@ def show(casino: "CasinoFile", name: str, form: str) -> None:
     NAME is a preset, a rule set in the casino file, or a table listed there.
     """
     from ingest.rules.house_rules import PRESETS
-    from pitwatch.terminal import print_csv, print_json, say
 
     notes = []
     if name in casino.tables and name not in (*casino.rule_sets, *PRESETS):
@@ -100,9 +100,7 @@ def starter(file: Path | None, like: str) -> None:
 
     It goes to FILE, which must not exist yet, or else to standard output.
     """
-    from ingest.errors import PitwatchError
     from ingest.starter import starter_file
-    from pitwatch.terminal import say
 
     text = starter_file(like)
     if file is None:
@@ -121,7 +119,6 @@ def starter(file: Path | None, like: str) -> None:
 def codes(form: str) -> None:
     """List the finding codes, and when each is raised."""
     from ingest.rules.catalogue import CODES
-    from pitwatch.terminal import print_rows
 
     rows = [{"code": name, **code._asdict()} for name, code in CODES.items()]
     print_rows(form, rows, ("code", "title", "on", "severity", "when"), ("code", "severity", "when"))

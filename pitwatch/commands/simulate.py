@@ -1,11 +1,14 @@
 """`pitwatch simulate`: deal a seeded floor and write its files."""
 
 from datetime import datetime
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 from click.core import ParameterSource
+
+from pitwatch.terminal import progress_bar
 
 if TYPE_CHECKING:
     from pitwatch.floor import AnswerKey
@@ -54,9 +57,6 @@ def simulate(
     sample: bool,
 ) -> None:
     """Deal a simulated floor: logs, a ledger, a casino file and an answer key."""
-    from rich.console import Console
-    from rich.progress import Progress
-
     from ingest.casino_file import read_casino_file
     from pitwatch import floor
 
@@ -76,10 +76,9 @@ def simulate(
             slips=slips,
             events="all" if "all" in events else events,
         )
-    console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
-        task = progress.add_task("Dealing", total=plan.days)
-        key = floor.simulate(plan, out, after_each_day=lambda: progress.advance(task))
+    with progress_bar() as progress:
+        dealt = count(1)
+        key = floor.simulate(plan, out, after_each_day=lambda: progress("Dealing", next(dealt), plan.days))
     _describe(key, out)
 
 

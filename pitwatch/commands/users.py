@@ -10,6 +10,7 @@ import click
 from analytics.users.roles import FEED, ROLES
 from ingest.errors import PitwatchError
 from pitwatch.flags import db_flag, format_flag
+from pitwatch.terminal import print_rows
 
 stdin_flag = click.option("--password-stdin", is_flag=True, help="Read the password from standard input.")
 
@@ -22,7 +23,6 @@ def _do(db: Path, change: Callable[..., Any], *arguments: Any, **keywords: Any) 
 
 def _show(db: Path, form: str, question: Callable[..., Any], columns: tuple[str, ...], empty: str, **by: Any) -> None:
     from pitwatch.handover import ask
-    from pitwatch.terminal import print_rows
 
     print_rows(form, ask(db, question, **by), columns, empty=empty)
 

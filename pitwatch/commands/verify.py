@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from pitwatch.flags import db_flag, format_flag
+from pitwatch.terminal import counted, print_csv, print_json, progress_bar, say
 
 
 @click.command()
@@ -20,7 +21,6 @@ def verify(report: Path | None, head: str | None, db: Path, form: str) -> None:
     """
     from analytics.record import evidence
     from pitwatch.handover import ask
-    from pitwatch.terminal import counted, print_csv, print_json, progress_bar, say
 
     if report and db.exists() and report.exists() and report.samefile(db):
         raise click.UsageError("REPORT is an issued report; name the database with --db")

@@ -6,6 +6,8 @@ import sys
 
 import pytest
 
+import pitwatch
+
 HEADER = "table,round,time,dealer,seat,player,bet,cards,actions,dealer_cards,net\n"
 HONEST = "007,1,2026-03-16T20:00:00,D1,1,P1,25,TS 9H,stand,TC 8D,25\n"
 SHORT = "007,2,2026-03-16T20:01:00,D1,3,P1,25,AS KH,,9C 8D,25\n"
@@ -102,6 +104,11 @@ def test_what_cannot_be_audited_gets_one_message_and_status_2(cli, tmp_path, log
     [message] = done.stderr.splitlines()
     assert (done.returncode, done.stdout) == (2, "")
     assert message.startswith("Error: ") and named in message
+
+
+def test_an_empty_list_of_logs_does_not_pass_for_all_clear():
+    with pytest.raises(pitwatch.PitwatchError, match="no log"):
+        pitwatch.audit([])
 
 
 def test_a_small_log_never_waits_for_the_compiler(sample):
