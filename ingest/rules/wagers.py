@@ -185,18 +185,19 @@ def judge_hands(
 
 
 @jitable
-def fits_following(hands: Hands, spot: Spot, dealer: Dealer, rules: Rules, net: int) -> bool:
-    """Whether a back-bettor could have netted this by following some of the seat's splits and doubles."""
-    bet, promo, low, high = hands.bet[spot.first], hands.promo[spot.first], 0, 0
+def fits_following(hands: Hands, spot: Spot, out: HandVerdicts) -> bool:
+    """Whether a back-bettor's one result could come of following some of the seat's splits and doubles."""
+    low = high = 0  # in bets
     for row in range(spot.seated_first, spot.seated_end):
-        cards, actions = hands.cards[span(hands.cards_at, row)], hands.actions[span(hands.actions_at, row)]
-        play, first = replay_hand(Hand(cards, actions, True, bet, 0), False, dealer.up, rules), row == spot.seated_first
-        if play.ending == Ending.UNKNOWN:
+        if out.owed_low[row] == NONE:
             return True
-        most = settle(Wager(bet, play.stake, promo * first, 0, 1, True, first), play, dealer, rules)
-        least = settle(Wager(bet, bet, promo, 0, 1, True, True), play, dealer, rules) if first else Owed(0, 0)
-        low, high = low + min(most.low, least.low), high + max(most.high, least.high)
-    return bool(bet > 0 and low <= net <= high and (net % bet == 0 or (net - promo) % bet == 0))
+        worst, best = min(max(out.owed_low[row], -1), 1), min(max(out.owed_high[row], -1), 1)
+        least, most = int(row == spot.seated_first), 2 if out.stake[row] > hands.bet[row] else 1
+        low, high = low + min(worst * least, worst * most), high + max(best * least, best * most)
+    bet, net = hands.bet[spot.first], out.net[spot.first]
+    if out.owed_high[spot.seated_first] > 0:
+        net -= hands.promo[spot.first]
+    return bool(bet > 0 and net % bet == 0 and low * bet <= net <= high * bet)
 
 
 @jitable
@@ -229,7 +230,7 @@ def judge_spot(hands: Hands, spot: Spot, dealer: Dealer, rules: Rules, book: Rul
         )
     row = spot.first
     may_be_a_sum = is_split and spot.end == row + 1 and has_no_actions(hands, row)
-    if may_be_a_sum and out.error[row] and fits_following(hands, spot, dealer, rules, out.net[row]):
+    if may_be_a_sum and out.error[row] and fits_following(hands, spot, out):
         out.error[row], out.owed_low[row], out.owed_high[row] = 0, NONE, NONE
         out.gaps[row] |= Gap.SPLIT_FOLLOWED
     for row in range(spot.first, spot.end):
