@@ -1,16 +1,13 @@
 """How fast `pitwatch ingest` takes a simulated event log, from the command's start to its end."""
 
 import json
-import os
-import subprocess
-import sys
 import tempfile
-import time
 from datetime import date, timedelta
 from pathlib import Path
 from typing import Any
 
 from benchmarks.floors import FOLDER, START
+from benchmarks.running import PITWATCH, run
 from pitwatch.floor import Plan, simulate
 
 TABLES, DAYS, REPEATS = 24, 2, 5
@@ -41,14 +38,8 @@ def _later(log: bytes, days: int) -> bytes:
 
 def _ingest(log: Path, config: Path) -> tuple[float, float, dict[str, Any]]:
     with tempfile.TemporaryDirectory() as folder:
-        command = [sys.executable, "-m", "pitwatch", "ingest", str(log), "--config", str(config)]
-        command += ["--db", f"{folder}/events.duckdb", "--format", "json"]
-        began, before = time.perf_counter(), os.times()
-        done = subprocess.run(command, capture_output=True, text=True)
-        seconds, cpu = time.perf_counter() - began, sum(os.times()[2:4]) - sum(before[2:4])
-    if done.returncode:
-        raise RuntimeError(done.stderr or done.stdout[:2000])
-    return seconds, cpu, json.loads(done.stdout)
+        done = run(*PITWATCH, "ingest", log, "--config", config, "--db", f"{folder}/events.duckdb", "--format", "json")
+    return done.seconds, done.cpu_seconds, json.loads(done.output)
 
 
 def measure() -> dict[str, float]:
@@ -56,7 +47,7 @@ def measure() -> dict[str, float]:
     log, config = event_log()
     with log.open("rb") as file:
         events = sum(1 for _ in file)
-    seconds, cpu, receipt = min((_ingest(log, config) for _ in range(2)), key=lambda run: run[0])
+    seconds, cpu, receipt = min((_ingest(log, config) for _ in range(2)), key=lambda each: each[0])
     dealt = json.loads((log.parent / "answer-key.json").read_text())["totals"]["events.jsonl"]
     if (receipt["rounds"], receipt["hands"]) != (dealt["rounds"] * REPEATS, dealt["hands"] * REPEATS):
         raise RuntimeError(f"stored {receipt['rounds']:,} rounds of the {dealt['rounds'] * REPEATS:,} dealt")

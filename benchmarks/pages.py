@@ -9,11 +9,10 @@ name the same dates, so the server's kept answers never help those.
 
 import random
 import re
-import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from datetime import date, timedelta
 from http.client import HTTPConnection
 from math import ceil
@@ -23,6 +22,7 @@ from urllib.parse import quote, urlsplit
 
 from analytics.casino import Casino
 from analytics.coverage import coverage
+from benchmarks.running import serving
 from dashboards.app import create_app
 
 AIM_MS, ROUND_AIM_MS = 300, 100
@@ -37,6 +37,9 @@ QUERIES = {
 }
 UNDATED = ("/search", "/rounds/", "/shoes/", "/alerts/", "/imports", "/reports", "/users", "/tokens", "/access-log")
 UNDATED += ("/revision", "/healthz")
+# Without a limit these are exports, and take as long as they are large.
+WHOLE_LISTS = ("/api/findings", "/api/alerts", "/api/hold", "/api/hold/reconciliation", "/api/hold/openers")
+PAGE = 500
 NOT_PAGES = ("/static/", "/login", "/password", "/source", "/file")
 
 
@@ -79,24 +82,14 @@ def addresses(floor: Floor, route: str, query: str, every_day: bool, count: int)
         return
     for number in range(count):
         parts = [query] if query else []
+        if route in WHOLE_LISTS:
+            parts.append(f"limit={PAGE}")
         if every_day:
             parts.append(f"from={floor.first_day - timedelta(chance.randrange(1, 10**5))}&to={floor.last_day}")
         if dated and filters and number % 2:
             parts.append("{0}={{{0}}}".format(chance.choice(filters)))
         drawn = {kind: quote(chance.choice(names), safe="") for kind, names in floor.names.items() if names}
         yield f"{route}?{'&'.join(parts)}".format(**drawn)
-
-
-@contextmanager
-def server(db: Path) -> Iterator[HTTPConnection]:
-    command = [sys.executable, "-m", "pitwatch", "serve", "--db", str(db), "--port", "0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-        try:
-            assert process.stdout
-            with closing(HTTPConnection(urlsplit(process.stdout.readline().split()[-1]).netloc)) as connection:
-                yield connection
-        finally:
-            process.terminate()
 
 
 def timed(connection: HTTPConnection, address: str) -> float:
@@ -112,7 +105,10 @@ def timed(connection: HTTPConnection, address: str) -> float:
 def measure(db: Path | str, requests: int = 20, only: str = "") -> dict[str, dict[str, float]]:
     """For each route, variant and period: `median_ms`, `p95_ms`, `worst_ms` and `aim_ms`."""
     floor, figures = survey(Path(db)), {}
-    with server(Path(db)) as connection:
+    with (
+        serving("serve", "--db", db) as service,
+        closing(HTTPConnection(urlsplit(service.address).netloc)) as connection,
+    ):
         for route in (route for route in floor.routes if only in route):
             for query in QUERIES.get(route.removeprefix("/api"), [""]):
                 for every_day in (False, True):

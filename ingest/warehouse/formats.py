@@ -17,7 +17,7 @@ STORAGE = "STORAGE_VERSION 'v2.0.0'"  # so that a later DuckDB does not choose a
 _SETTINGS = {
     "autoinstall_known_extensions": "false",
     "autoload_known_extensions": "false",
-    "memory_limit": os.environ.get("PITWATCH_MEMORY", "400MB"),
+    "memory_limit": os.environ.get("PITWATCH_MEMORY", "320MB"),
     "write_buffer_row_group_count": "1",
 }
 VIEWS = "SELECT view_name, sql FROM duckdb_views() WHERE database_name = current_database()"

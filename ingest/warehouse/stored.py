@@ -71,9 +71,8 @@ def _parsed(text: str) -> CasinoFile:
 
 
 def stored_casino_file(store: Store, as_of_change: int | None = None) -> CasinoFile:
-    text = store.value(
-        "SELECT text FROM casino_files WHERE change <= coalesce(?, change) ORDER BY change DESC LIMIT 1", [as_of_change]
-    )
+    until = "" if as_of_change is None else f"WHERE change <= {as_of_change:d}"
+    text = store.value(f"SELECT arg_max(text, change) FROM casino_files {until}")
     return _parsed(text or "")
 
 
