@@ -45,7 +45,7 @@ def compiled_templates(tmp_path_factory):
     return FileSystemBytecodeCache(tmp_path_factory.mktemp("templates"))
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def app_on(compiled_templates):
     """app_on(casino, **settings) makes the app."""
 
@@ -137,15 +137,23 @@ def odd_db(tmp_path_factory):
     return path
 
 
-@pytest.fixture
-def odd(odd_db, tmp_path):
-    with Casino(shutil.copy(odd_db, tmp_path / "odd.duckdb")) as casino:
+@pytest.fixture(scope="package")
+def odd(odd_db, tmp_path_factory):
+    """Shared, so only for reading."""
+    with Casino(shutil.copy(odd_db, tmp_path_factory.mktemp("shared"))) as casino:
         yield casino
 
 
 @pytest.fixture
+def own_odd(odd_db, tmp_path):
+    """For a test that changes it."""
+    with Casino(shutil.copy(odd_db, tmp_path)) as casino:
+        yield casino
+
+
+@pytest.fixture(scope="package")
 def analyst(app_on, odd):
-    """A client on the odd floor."""
+    """A client on the shared odd floor."""
     return app_on(odd).test_client()
 
 

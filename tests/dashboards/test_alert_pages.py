@@ -71,3 +71,9 @@ def test_from_an_alert_to_its_hand_to_closing_it(demo, pair, served, page):
     page.goto(f"{served}/alerts")
     expect(page.locator(".tile", has_text="Recovered")).to_contain_text("600.00")
     expect(page.locator("main")).not_to_contain_text(pair["title"])
+
+
+def test_a_pair_seen_at_several_tables_is_not_placed_at_one(client):
+    for kind, several in (("collusion", True), ("wrong-rules", False)):
+        [alert] = client.get(f"/api/alerts?kind={kind}").json
+        assert ("Mostly at" in client.get(f"/alerts/{alert['id']}").text) is several

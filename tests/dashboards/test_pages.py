@@ -74,8 +74,9 @@ def test_the_overview_sums_the_period(analyst):
     assert (behind["BJ01"], behind["EV1"]) == (0, 1)
 
 
-def test_the_default_period_is_the_latest_with_data_and_a_long_one_goes_by_week(analyst, odd, take):
-    take(odd, HEAD + "NEW,1,2026-09-30T12:00:00,Cy,1,10,TS TH,stand,TD 8C,10\n")
+def test_the_default_period_is_the_latest_with_data_and_a_long_one_goes_by_week(app_on, own_odd, take):
+    analyst = app_on(own_odd).test_client()
+    take(own_odd, HEAD + "NEW,1,2026-09-30T12:00:00,Cy,1,10,TS TH,stand,TD 8C,10\n")
     assert analyst.get("/api/overview").json["from"] == "2026-09-01"
     assert analyst.get("/api/dealers/Bo").json["to"] == "2026-06-02"
     assert len(analyst.get("/api/findings").json) == 12  # as the command does, it lists every day

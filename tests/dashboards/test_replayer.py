@@ -89,12 +89,14 @@ def test_neighbours_pass_over_a_pending_round_and_a_closed_table(replay):
     assert (replay(8)["next"]["round"], replay(10)["previous"]["round"], replay(10)["next"]) == ("10", "8", None)
 
 
-def test_a_corrected_round_keeps_its_earlier_version(analyst, odd, take, id_of, replay):
+def test_a_corrected_round_keeps_its_earlier_version(app_on, own_odd, take, id_of):
+    analyst = app_on(own_odd).test_client()
     log = "table,round,time,shoe,seat,bet,cards,dealer_cards,net\nBJ01,10,2026-06-03T01:30:00,3,1,10,AS KH,TD 8C,15\n"
-    take(odd, log, correct=True, reason="the video")
-    first, second = replay(10)["versions"]
+    take(own_odd, log, correct=True, reason="the video")
+    round_ = analyst.get(f"/api/rounds/{id_of(10)}").json
+    first, second = round_["versions"]
     assert (first["current"], second["current"], second["reason"]) == (False, True, "the video")
-    assert faults_of(replay(10)) == {"overpaid": "Seat 1: wins 15.00"}
+    assert faults_of(round_) == {"overpaid": "Seat 1: wins 15.00"}
     assert "This is an earlier version" in analyst.get(f"/rounds/{id_of(10)}?version={first['version']}").text
 
 

@@ -1,5 +1,6 @@
 import hashlib
 from concurrent.futures import ThreadPoolExecutor
+from itertools import product
 
 import pytest
 
@@ -23,18 +24,18 @@ def changed(casino):
     return {record["kind"] for record in list_issued(casino) if record["changed_since"]}
 
 
-@pytest.mark.parametrize("form", ["pdf", "xlsx", "csv"])
-def test_the_same_data_gives_the_same_bytes_and_one_record(played, issue, take, log, form):
+def test_the_same_data_gives_the_same_bytes_and_one_record(played, issue, take, log):
     head = played.store.value("SELECT arg_max(head, id) FROM changes")
-    first = {kind: issue(played, kind, DAY, form=form) for kind in ("daily", "hold", "exceptions", "dealers")}
+    asked = product(("daily", "hold", "exceptions", "dealers"), ("pdf", "xlsx", "csv"))
+    first = {(kind, form): issue(played, kind, DAY, form=form) for kind, form in asked}
     sign_issued(played, 1, "Revenue audit", "auditor")
     take(played, log((1, 17, 30), (2, 17, "x")), "next-day.csv")
     take(played, log((1, 16, 30), (2, 16, 25)), "sent-again.csv")
-    for kind, (record, data) in first.items():
+    for (kind, form), (record, data) in first.items():
         again = issue(played, kind, DAY, form=form, who="someone else")
-        assert again.data == data and again.record["id"] == record["id"]
+        assert again.data == data and again.record["id"] == record["id"], (kind, form)
         assert (record["sha256"], record["head"]) == (hashlib.sha256(data).hexdigest(), head)
-    assert len(list_issued(played)) == 4 and not changed(played)
+    assert len(list_issued(played)) == 12 and not changed(played)
 
 
 def test_a_report_is_fetched_as_issued_after_its_period_changes(played, issue, take, log):

@@ -1,5 +1,6 @@
 import hashlib
 from decimal import Decimal
+from itertools import product
 
 import pytest
 
@@ -11,6 +12,7 @@ from ingest import __version__
 from ingest.casino_file import parse_casino_file
 from ingest.errors import PitwatchError
 
+FORMS = ("pdf", "xlsx", "csv")
 KINDS = ("daily", "hold", "exceptions", "dealers")
 CASINO = '[casino]\nname = "Казино Zoë"\n[[tables]]\nids = ["BJ01"]\npit = "Salon"\n'
 
@@ -19,28 +21,27 @@ def cells(rows, *keys):
     return [tuple(row[key] for key in keys) for row in rows]
 
 
-@pytest.mark.parametrize("form", ["pdf", "xlsx", "csv"])
-def test_every_report_states_what_it_rests_on(casino, take, log, issue, read, form):
+def test_every_report_states_what_it_rests_on(casino, take, log, issue, read):
     text = log((1, 16, 30))
     take(casino, text, "march.csv", CASINO)
     take(casino, log((1, 20, 25)), "later.csv")
     wanted = ["Казино Zoë", "2026-03-16", "Pays 3:2", "march.csv", hashlib.sha256(text.encode()).hexdigest()]
     wanted += ["a hand log has no order of play", f"Pitwatch {__version__}"]
-    for kind in (*KINDS, "case"):
+    for kind, form in product((*KINDS, "case"), FORMS):
         record, data = issue(casino, kind, "2026-03-16", form=form, pit="Salon", round="1" if kind == "case" else None)
         said = read.text(data, form)
-        assert [each for each in (*wanted, record["head"]) if each not in said] == []
+        assert [each for each in (*wanted, record["head"]) if each not in said] == [], (kind, form)
         assert "pit Salon" in said or kind == "case"
         assert "later.csv" not in said and "compliant" not in said and "auditor" not in said
 
 
-@pytest.mark.parametrize("form", ["pdf", "xlsx", "csv"])
-def test_a_period_without_data_says_so(casino, take, log, issue, read, form):
-    assert "There is no data for this period" in read.text(issue(casino, "hold", form=form).data, form)
+def test_a_period_without_data_says_so(casino, take, log, issue, read):
+    for form in FORMS:
+        assert "There is no data for this period" in read.text(issue(casino, "hold", form=form).data, form)
     take(casino, log((1, 16, 30)))
-    for kind in KINDS:
+    for kind, form in product(KINDS, FORMS):
         said = read.text(issue(casino, kind, "2026-04-01", form=form).data, form)
-        assert "There is no data for this period" in said and "Pays 3:2" in said
+        assert "There is no data for this period" in said and "Pays 3:2" in said, (kind, form)
 
 
 def test_the_game_sheet_is_reconciled_with_the_hands(casino, take, log, ledger, issue, read):
@@ -167,9 +168,9 @@ def test_a_case_shows_the_hands_the_source_and_the_history(casino, take, log, is
     assert all(suit in drawn for suit in "♠♥♦♣") and "Bet 25.00: net +37.50, owed +25.00" in drawn
 
 
-@pytest.mark.parametrize(
-    ("kind", "asked", "message"),
-    [
+def test_a_request_that_makes_no_sense_is_refused(casino, take, log, issue):
+    take(casino, log((1, 16, 25), (1, 17, 25)))
+    for kind, asked, message in [
         ("weekly", {}, "there is no 'weekly' report"),
         ("daily", {"form": "docx"}, "choose from pdf, xlsx, csv"),
         ("daily", {"dealer": "D1"}, "cannot be limited to one dealer"),
@@ -179,12 +180,9 @@ def test_a_case_shows_the_hands_the_source_and_the_history(casino, take, log, is
         ("case", {"alert": "ffffffff"}, "there is no alert"),
         ("case", {"round": "7"}, "there is no round '7'"),
         ("case", {"round": "1"}, "more than one round is numbered '1'"),
-    ],
-)
-def test_a_request_that_makes_no_sense_is_refused(casino, take, log, issue, kind, asked, message):
-    take(casino, log((1, 16, 25), (1, 17, 25)))
-    with pytest.raises(PitwatchError, match=message):
-        issue(casino, kind, **asked)
+    ]:
+        with pytest.raises(PitwatchError, match=message):
+            issue(casino, kind, **asked)
 
 
 def test_on_the_demo_floor_totals_agree_with_the_dashboard_and_every_kind_of_alert_has_a_case(
