@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
+from analytics.words import counted
 from ingest.casino_file import CasinoFile
 from ingest.errors import PitwatchError
 from ingest.logs.amounts import Currency
@@ -98,8 +99,8 @@ class Casino:
             return None
         tables = ", ".join(sorted(outdated)[:8]) + (" and others" if len(outdated) > 8 else "")
         return (
-            f"This casino file would change up to {outdated.total():,} stored rounds, at {tables}. They keep their "
-            "verdicts until you run `pitwatch reaudit --config FILE --reason TEXT`."
+            f"This casino file would change up to {counted(outdated.total(), 'stored round')}, at {tables}. "
+            "Their verdicts stand until you run `pitwatch reaudit --config FILE --reason TEXT`."
         )
 
     def withdraw(self, import_id: int, reason: str, who: str = "pitwatch", progress: Progress = silent) -> Row:

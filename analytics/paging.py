@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from ingest.errors import PitwatchError
+from ingest.logs.rows import Row
 from ingest.rules.money import from_cents
 from ingest.warehouse.store import Parameters, Store
-
-Row = dict[str, Any]
 
 
 @dataclass(frozen=True)

@@ -11,16 +11,15 @@ R = TypeVar("R")
 
 
 @contextmanager
-def ahead(items: Iterable[T]) -> Iterator[Iterator[T]]:
-    """The first item is begun at once, and each later one while the caller has the one before. No item may be None."""
+def ahead(items: Iterable[T], steps: int = 1) -> Iterator[Iterator[T]]:
+    """The first items are begun at once, and each later one as the caller takes one. No item may be None."""
     source = iter(items)
     with ThreadPoolExecutor(1) as thread:
-        coming = thread.submit(next, source, None)
+        coming = deque(thread.submit(next, source, None) for _ in range(steps))
 
         def handed_over() -> Iterator[T]:
-            nonlocal coming
-            while (item := coming.result()) is not None:
-                coming = thread.submit(next, source, None)
+            while (item := coming.popleft().result()) is not None:
+                coming.append(thread.submit(next, source, None))
                 yield item
                 del item
 
@@ -34,7 +33,7 @@ def beside(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
         for item in items:
             coming.append(thread.submit(work, item))
             del item
-            while coming and (coming[0].done() or len(coming) > 1):
+            while coming and (coming[0].done() or len(coming) > 2):
                 yield coming.popleft().result()
         while coming:
             yield coming.popleft().result()

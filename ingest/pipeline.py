@@ -1,12 +1,13 @@
 """One file into the record: read, judge, store."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
 from datetime import date
 from functools import partial
 from typing import NamedTuple
 
-from ingest.ahead import beside
+from ingest.ahead import ahead, beside
 from ingest.casino_file import CasinoFile
 from ingest.errors import PitwatchError
 from ingest.growing import sha256_of
@@ -22,7 +23,7 @@ from ingest.rounds.clock import Clock
 from ingest.rounds.ids import shown_id
 from ingest.rounds.judging import Judged, judge_rounds
 from ingest.rounds.round_set import Rejection
-from ingest.rounds.spool import Assembler, Spool
+from ingest.rounds.spool import Assembler, Spool, Window
 from ingest.tails import Tail
 from ingest.warehouse.ledger_intake import LedgerIntake
 from ingest.warehouse.round_intake import RoundIntake
@@ -135,15 +136,19 @@ def take_in(
 
 
 def _take_rounds(intake: RoundIntake, reader: LogReader, trust_order: bool, progress: Progress) -> None:
-    clock, change, done = Clock(intake.casino.casino), intake.writer.change, 0
-    spool, assembler = Spool(clock), Assembler(clock)
-    rows = reader.rows(intake.receipt.import_id, progress, partial(last_event_round, change.store))
-    # An event log's round is whole only when its table deals the next, so its rows are never quite in order.
+    spool, store = Spool(Clock(intake.casino.casino)), intake.writer.change.store
+    rows = reader.rows(intake.receipt.import_id, progress, partial(last_event_round, store))
+    # An event log's reader asks the database, so it stays on this thread. Its rounds are never quite in order either.
     if trust_order and reader.kind == "hand log":
-        windows = spool.passing(rows)
+        with ahead(rows, steps=2) as read:
+            _take_windows(intake, spool, spool.passing(read), progress)
     else:
         spool.fill(rows)
-        windows = spool.windows()
+        _take_windows(intake, spool, spool.windows(), progress)
+
+
+def _take_windows(intake: RoundIntake, spool: Spool, windows: Iterable[Window], progress: Progress) -> None:
+    assembler, change, done = Assembler(spool.clock), intake.writer.change, 0
     with change.in_bulk("round_versions", "hand_versions"):
         for batch in beside(lambda window: _judged(assembler(window), intake), windows):
             intake.rejections += batch.rejections

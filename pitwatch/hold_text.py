@@ -11,8 +11,9 @@ from analytics.hold.periods import as_at, days_covered
 from analytics.hold.reconciliation import summary, tally
 from analytics.hold.slices import KEYS, NAMELESS, NO_DROP, has_drop
 from analytics.hold.what_if import in_all
-from analytics.paging import EVERYTHING, Listing, Row
+from analytics.paging import EVERYTHING, Listing
 from analytics.scope import Scope
+from ingest.logs.rows import Row
 from pitwatch.terminal import print_table, say
 
 # The columns of each view, after its keys.

@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from analytics.words import counted
 from ingest.audit import AuditReport
 from ingest.logs.rows import Row
-from pitwatch.terminal import counted, print_table, say
+from pitwatch.terminal import print_table, say
 
 FIRST_FEW = 20
 

@@ -20,10 +20,6 @@ def say(text: str = "", err: bool = False, **style: Any) -> None:
     click.secho(visible(text), err=err, **style)
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def print_json(answer: Any) -> None:
     click.echo(to_json(answer, indent=2 if sys.stdout.isatty() else None))
 

@@ -6,9 +6,10 @@ from datetime import date, timedelta
 from typing import TYPE_CHECKING
 
 from analytics.hold.slices import PLACES, key_columns, key_order, keys_of, ledger_where, play_source, share
-from analytics.paging import EVERYTHING, Listing, Paging, Row, fields_of, listed
+from analytics.paging import EVERYTHING, Listing, Paging, fields_of, listed
 from analytics.scope import Scope
 from ingest.errors import PitwatchError
+from ingest.logs.rows import Row
 
 if TYPE_CHECKING:
     from analytics.casino import Casino

@@ -30,7 +30,7 @@ _ROUNDS = """
 _HANDS = f"""
     SELECT version, seat, spot, hand, player, opening_bet, win, theoretical::DOUBLE AS theoretical,
            mistakes::DOUBLE AS mistakes, decisions, errors, side_variance, gaps <> 0 AS hidden,
-           actions IS NULL AS unpriced,
+           actions IS NULL AND spot = 1 AS unpriced,
            opening_bet + {TIP_SWING}::DOUBLE * coalesce(tip, 0) + {COUPON_SWING}::DOUBLE * coalesce(promo, 0) AS swing
     FROM hand_versions WHERE {{}}"""
 _FINDINGS = """

@@ -2,8 +2,8 @@
 
 import re
 
-from analytics.paging import Row
 from analytics.rounds.felt import Felt, Mark, Place
+from ingest.logs.rows import Row
 from ingest.rules.house_rules import HouseRules
 from ingest.rules.plain_words import describe
 

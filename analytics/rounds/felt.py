@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any
 
-from analytics.paging import Row
 from analytics.rounds.wagers import total_of
+from ingest.logs.rows import Row
 
 Mark = tuple[Any, ...]
 

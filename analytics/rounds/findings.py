@@ -6,10 +6,11 @@ from typing import Any
 
 from analytics.casino import Casino
 from analytics.hold.slices import ABSORBED
-from analytics.paging import EVERYTHING, Listing, Paging, Row
+from analytics.paging import EVERYTHING, Listing, Paging
 from analytics.scope import Scope
 from ingest.audit import FINDING_COLUMNS
 from ingest.errors import PitwatchError
+from ingest.logs.rows import Row
 from ingest.rules.catalogue import CODES, SEVERITIES
 
 _RANK = f"list_position({list(SEVERITIES)}, severity)"

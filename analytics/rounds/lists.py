@@ -9,9 +9,10 @@ import pyarrow as pa
 
 from analytics.casino import Casino
 from analytics.hold.slices import play_source
-from analytics.paging import EVERYTHING, Listing, Paging, Row, streamed
+from analytics.paging import EVERYTHING, Listing, Paging, streamed
 from analytics.scope import Scope
 from ingest.errors import PitwatchError
+from ingest.logs.rows import Row
 from ingest.rounds.ids import shown_id
 
 STATUSES = ("judged", "unchecked", "void", "other-game", "pending")

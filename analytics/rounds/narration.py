@@ -5,8 +5,8 @@ from decimal import Decimal
 from itertools import groupby
 from typing import Any
 
-from analytics.paging import Row
 from analytics.rounds.wagers import total_of
+from ingest.logs.rows import Row
 from ingest.rules.house_rules import HouseRules
 
 _SUITS = str.maketrans(

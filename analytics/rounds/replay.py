@@ -5,7 +5,6 @@ from functools import lru_cache
 from zoneinfo import ZoneInfo
 
 from analytics.casino import Casino
-from analytics.paging import Row
 from analytics.record.imports import source_lines
 from analytics.rounds.faults import faulty_step, hand_of, rules_at_issue
 from analytics.rounds.felt import Felt
@@ -13,6 +12,7 @@ from analytics.rounds.findings import findings_in
 from analytics.rounds.lists import on, parse_id
 from analytics.rounds.narration import narrate, reveal, spoken, step
 from analytics.rounds.wagers import dealer_hand, seated_hands, wagers_of
+from ingest.logs.rows import Row
 from ingest.rounds.ids import shown_id
 from ingest.rules.catalogue import CODES
 from ingest.rules.house_rules import HouseRules

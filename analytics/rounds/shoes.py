@@ -5,8 +5,8 @@ from itertools import pairwise
 
 from analytics.alerts.tallies.counting import HI_LO
 from analytics.casino import Casino
-from analytics.paging import Row
 from analytics.rounds.lists import parse_id, rounds_by_id
+from ingest.logs.rows import Row
 from ingest.rounds.ids import shown_id
 from ingest.rounds.shoe_runs import HOLE_ROUNDS, HOLE_TIME_A_DECK, LONGEST_SHOE
 from ingest.rules.house_rules import HouseRules

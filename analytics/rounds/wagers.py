@@ -5,7 +5,7 @@ from decimal import Decimal
 from itertools import groupby
 from typing import Any
 
-from analytics.paging import Row
+from ingest.logs.rows import Row
 from ingest.rounds.judging import Judged
 from ingest.rules.batch import NONE, Ending, Gap
 from ingest.rules.cards import UNKNOWN, encode_cards, total_in_words

@@ -8,10 +8,10 @@ from itertools import groupby
 from zoneinfo import ZoneInfo
 
 from analytics.casino import Casino
-from analytics.paging import Row
 from analytics.rounds.lists import on, parse_id, rounds_by_id
 from analytics.scope import Scope
 from analytics.search.rough_time import RoughTime, rough_time
+from ingest.logs.rows import Row
 
 MOST = 40  # of each kind of result
 LONGEST_QUERY = 300

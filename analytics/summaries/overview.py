@@ -4,8 +4,9 @@ from analytics.alerts.queue import count_alerts, list_alerts
 from analytics.casino import Casino
 from analytics.hold.explanation import explain
 from analytics.hold.slices import play_source
-from analytics.paging import Row, listed
+from analytics.paging import listed
 from analytics.scope import Scope
+from ingest.logs.rows import Row
 
 TOP_ALERTS = 5
 

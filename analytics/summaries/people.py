@@ -6,10 +6,10 @@ from datetime import date
 from analytics.casino import Casino
 from analytics.hold.bridge import hold
 from analytics.hold.people import dealers, players
-from analytics.paging import Row
 from analytics.rounds.findings import OWN, finding_summary
 from analytics.scope import Scope
 from analytics.summaries.overview import open_alerts
+from ingest.logs.rows import Row
 
 
 def _sessions(casino: Casino, scope: Scope) -> Row:

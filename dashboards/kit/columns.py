@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 
-from analytics.paging import Paging, Row
+from analytics.paging import Paging
 from analytics.rounds.findings import ANY, FindingFilter, findings, untimed
 from analytics.rounds.lists import COLUMNS
 from analytics.scope import Scope
@@ -10,6 +10,7 @@ from dashboards.kit import charts, words
 from dashboards.kit.current import cached, casino
 from dashboards.kit.links import link, link_to
 from dashboards.kit.listing import Column, ListView
+from ingest.logs.rows import Row
 from ingest.rules.catalogue import CODES, SEVERITIES
 
 SHADES = {"low": charts.GREY, "medium": charts.BLUE, "high": charts.ORANGE}

@@ -2,7 +2,7 @@
 
 from decimal import Decimal
 
-from analytics.paging import Row
+from ingest.logs.rows import Row
 
 OVERLAP = 0.34  # of a card's width, left showing by the next one
 NARROWEST_HAND, HAND_GAP = 1.75, 0.22

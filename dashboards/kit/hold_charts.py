@@ -8,9 +8,9 @@ from typing import Any
 
 from analytics.hold.course import cumulative, swings
 from analytics.hold.explanation import PARTS
-from analytics.paging import Row
 from analytics.scope import Scope
 from dashboards.kit import cached, charts, link, words
+from ingest.logs.rows import Row
 
 MOST_TABLES = 24  # rows of the heat map
 SHIFTS_UP_TO = 3  # days: so short a period is drawn shift by shift

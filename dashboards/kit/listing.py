@@ -6,9 +6,10 @@ from functools import cached_property
 
 from flask import request
 
-from analytics.paging import Paging, Row
+from analytics.paging import Paging
 from dashboards.kit.links import here, link_to
 from ingest.errors import PitwatchError
+from ingest.logs.rows import Row
 
 NUMERIC = ("money", "signed", "number", "tenths", "decimal", "percent0", "percent", "percent2")
 MAX_PAGE = 10**9

@@ -13,7 +13,6 @@ from analytics.hold.course import cumulative
 from analytics.hold.explanation import PARTS
 from analytics.hold.leads import why
 from analytics.hold.slices import KEYS, NAMELESS, NO_DROP, PLACES, has_drop, keys_of
-from analytics.paging import Row
 from analytics.scope import Scope
 from dashboards.gate.access import is_api
 from dashboards.kit import (
@@ -33,6 +32,7 @@ from dashboards.kit import (
 from dashboards.kit.answers import json_list, json_response, wants_json
 from dashboards.kit.current import asked_flag
 from ingest.casino_file import changes_from
+from ingest.logs.rows import Row
 from ingest.rules.house_rules import PRESETS
 
 blueprint = Blueprint("hold", __name__)

@@ -8,7 +8,7 @@ from flask import Blueprint, Response, abort, flash, redirect, request
 from werkzeug.utils import secure_filename
 from werkzeug.wrappers import Response as Redirect
 
-from analytics.paging import Listing, Paging, Row
+from analytics.paging import Listing, Paging
 from analytics.record.imports import COLUMNS, count_imports, import_detail, list_imports, source_file, source_lines
 from analytics.words import capitalised, counted
 from dashboards.errors import sentence, too_large
@@ -18,6 +18,7 @@ from dashboards.kit.answers import json_list, json_response, wants_json
 from dashboards.settings import MEGABYTE, settings
 from dashboards.uploads import import_upload
 from ingest.errors import PitwatchError
+from ingest.logs.rows import Row
 from ingest.receipt import Receipts
 
 blueprint = Blueprint("imports", __name__)

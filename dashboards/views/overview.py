@@ -5,13 +5,13 @@ from zoneinfo import ZoneInfo
 
 from flask import Blueprint, Response
 
-from analytics.paging import Row
 from analytics.scope import Scope
 from analytics.summaries.overview import overview
 from dashboards.kit import answer, cached, casino, charts, link, page, scope, words
 from dashboards.kit.answers import json_response, wants_json
 from dashboards.kit.current import revision
 from dashboards.kit.hold_charts import luck_band, within
+from ingest.logs.rows import Row
 
 blueprint = Blueprint("overview", __name__)
 LABELLED_DAYS = 14  # with more, the cells are too narrow to hold their figures

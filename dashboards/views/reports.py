@@ -7,7 +7,7 @@ from typing import TypeVar
 from flask import Blueprint, Response, abort, flash, redirect, request, url_for
 from werkzeug.wrappers import Response as Redirect
 
-from analytics.paging import Listing, Paging, Row
+from analytics.paging import Listing, Paging
 from analytics.reports import issued
 from analytics.reports.request import FILTERS, FORMATS, KINDS, Request
 from analytics.scope import Scope
@@ -16,6 +16,7 @@ from dashboards.gate.access import is_api, needs, who
 from dashboards.kit import Column, ListView, answer, casino, page, scope, words
 from dashboards.kit.answers import json_list, json_response, wants_json
 from ingest.errors import PitwatchError
+from ingest.logs.rows import Row
 
 blueprint = Blueprint("reports", __name__)
 T = TypeVar("T")

@@ -5,13 +5,14 @@ from functools import partial
 
 from flask import Blueprint, Response, abort, request
 
-from analytics.paging import Paging, Row
+from analytics.paging import Paging
 from analytics.rounds import lists
 from analytics.rounds.replay import replay_round
 from dashboards.kit import answer, cached, casino, felt, page, scope
 from dashboards.kit.answers import json_page, wants_json
 from dashboards.kit.columns import round_list
 from dashboards.kit.current import asked_flag, asked_name, asked_number
+from ingest.logs.rows import Row
 
 blueprint = Blueprint("rounds", __name__)
 NO_SUCH_ROUND = (

@@ -4,10 +4,10 @@ from itertools import accumulate
 
 from flask import Blueprint, Response, abort
 
-from analytics.paging import Row
 from analytics.rounds.shoes import shoe_detail
 from dashboards.kit import Column, answer, casino, charts, link_to, page
 from dashboards.kit.columns import round_list
+from ingest.logs.rows import Row
 
 blueprint = Blueprint("shoes", __name__)
 

@@ -5,7 +5,7 @@ from functools import partial
 from flask import Blueprint, Response, abort, request
 
 from analytics.hold.what_if import what_if
-from analytics.paging import Row, page_of
+from analytics.paging import page_of
 from analytics.scope import Scope
 from analytics.summaries.tables import table_detail, tables
 from dashboards.kit import Column, ListView, answer, cached, casino, link_to, page, scope
@@ -15,6 +15,7 @@ from dashboards.kit.current import asked_name
 from dashboards.kit.hold_charts import luck_band
 from ingest.casino_file import changes_from
 from ingest.errors import PitwatchError
+from ingest.logs.rows import Row
 from ingest.rules.house_rules import PRESETS
 
 blueprint = Blueprint("tables", __name__)

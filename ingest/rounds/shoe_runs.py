@@ -19,7 +19,6 @@ from ingest.rules.cards import encode_cards
 from ingest.rules.house_rules import HouseRules
 from ingest.rules.shoes import Dealt, check_shoes, past_cut_sentence, too_many_sentence
 
-SHOE_CODES = ("impossible-card", "past-cut-card")
 LONGEST_SHOE = 6 * 3600 * SECOND  # how far from a round the rest of its shoe is looked for
 # A hole in the log this large could hide a whole shoe, so the same name after it may be a fresh one.
 HOLE_ROUNDS, HOLE_TIME_A_DECK = 3, 90 * SECOND

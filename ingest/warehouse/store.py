@@ -186,7 +186,7 @@ class Change:
                 self.store.insert(table, shaped)
                 return
             shaped = pa.concat_tables([self._waiting[table], shaped])
-            ready = len(shaped) - len(shaped) % (2 * ROW_GROUP)
+            ready = len(shaped) - len(shaped) % ROW_GROUP
             self._waiting[table] = shaped[ready:]
             if ready:
                 with ThreadPoolExecutor(1) as thread:

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 
 import click
 
+from analytics.words import counted
 from pitwatch.flags import db_flag, format_flag, scope_flags
-from pitwatch.terminal import counted, print_rows, say
+from pitwatch.terminal import print_rows, say
 
 if TYPE_CHECKING:
     from analytics.scope import Scope

@@ -4,8 +4,9 @@ from pathlib import Path
 
 import click
 
+from analytics.words import counted
 from pitwatch.flags import db_flag, format_flag, inherited
-from pitwatch.terminal import counted, print_csv, print_json, print_rows, progress_bar, say
+from pitwatch.terminal import print_csv, print_json, print_rows, progress_bar, say
 
 BRIEF = ("import_id", "made_at", "file", "kind", "status", "rounds", "hands", "ledger_rows", "duplicates", "conflicts")
 import_argument = click.argument("import_id", type=int, metavar="IMPORT")

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 
 import click
 
+from analytics.words import counted
 from pitwatch.flags import config_flag, db_flag, format_flag
-from pitwatch.terminal import counted, print_csv, print_json, print_table, progress_bar, say
+from pitwatch.terminal import print_csv, print_json, print_table, progress_bar, say
 
 if TYPE_CHECKING:
     from ingest.reaudit import Reaudit

@@ -5,8 +5,9 @@ from pathlib import Path
 
 import click
 
+from analytics.words import counted
 from pitwatch.flags import db_flag, format_flag
-from pitwatch.terminal import counted, print_csv, print_json, progress_bar, say
+from pitwatch.terminal import print_csv, print_json, progress_bar, say
 
 
 @click.command()
