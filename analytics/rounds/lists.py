@@ -87,8 +87,14 @@ class _Query:
         days = by_day(f"sum({counted or 'rounds - judged_rounds - voids'})", f"FROM {source} WHERE {scope.where()[0]}")
         if which == ANY or (counted and not scope.player and which == RoundFilter(status=which.status)):
             return days
-        within = [*days] if which.import_id is None else _days_of_import(casino, which.import_id, days)
-        return by_day("count(*)", _Query(scope, which, within).chosen) if within else {}
+        within, known = set(days), {}
+        if which.import_id is not None:
+            within = _days_of_imports(casino, f"import_id = {which.import_id:d}", days)
+            if which == RoundFilter(import_id=which.import_id) and not scope.player:
+                shared = _days_of_imports(casino, f"import_id <> {which.import_id:d}", within)
+                within, known = shared, {day: days[day] for day in within - shared}
+        read = by_day("count(*)", _Query(scope, which, within).chosen) if within else {}
+        return dict(sorted((known | read).items()))
 
     def sql(self, paging: Paging, versions: Collection[int] = ()) -> str:
         listed = ", ".join(f'"{name}"' for name in _OF_ROUND)
@@ -119,12 +125,14 @@ class _Query:
         return f"SELECT version, count(*) AS found FROM {self.found} GROUP BY version"
 
 
-def _days_of_import(casino: Casino, import_id: int, days: Collection[date]) -> list[date]:
+def _days_of_imports(casino: Casino, which: str, days: Collection[date]) -> set[date]:
     """With two days to spare, as a re-audit under another time zone moves rounds."""
-    spans = casino.store.execute(
-        "SELECT first_day, last_day FROM import_records WHERE import_id = ? AND first_day IS NOT NULL", [import_id]
-    ).fetchall()
-    return [day for first, last in spans for day in days if max(first - day, day - last).days <= 2]
+    reached = casino.store.execute(
+        f"""SELECT DISTINCT day FROM import_records, (SELECT unnest(?::DATE[]) AS day)
+            WHERE {which} AND kind <> 'ledger' AND day BETWEEN first_day - 2 AND last_day + 2""",
+        [list(days)],
+    )
+    return {day for (day,) in reached.fetchall()}
 
 
 def _among(versions: Collection[int]) -> str:

@@ -11,7 +11,7 @@ from ingest.logs.grid import Grid, cell_text, empty_column, without_unused
 from ingest.logs.limits import MAX_COLUMNS
 from ingest.logs.sources import Source, too_large, unpacked_limit
 
-ROWS_IN_A_GRID = 131_072
+ROWS_IN_A_GRID = 81_920
 CELLS_IN_A_GRID = 4_000_000
 
 
@@ -22,7 +22,8 @@ def read_parquet(source: Source) -> Iterator[Grid]:
             _check_size(plain.metadata, source)
             yield Grid.of_header(plain.schema_arrow.names)
             # Text stays as the file packs it, each distinct cell once.
-            parquet = pq.ParquetFile(file, metadata=plain.metadata, read_dictionary=range(plain.metadata.num_columns))
+            packed = range(plain.metadata.num_columns)
+            parquet = pq.ParquetFile(file, metadata=plain.metadata, read_dictionary=packed, pre_buffer=False)
             for batch in parquet.iter_batches(
                 min(ROWS_IN_A_GRID, CELLS_IN_A_GRID // len(plain.schema)), use_threads=False
             ):
