@@ -136,12 +136,15 @@ def _was_open(row: Row) -> bool:
 
 
 def _swings(casino: Casino, scope: Scope, compared: list[Row], points: float) -> list[Row]:
-    alerts = {(alert["table"], f"{alert['first_day']:%Y-%m}"): alert for alert in investigations(casino, scope)}
+    found = {(alert["table"], f"{alert['first_day']:%Y-%m}"): alert for alert in investigations(casino, scope)}
+    alerts = sorted(found.items())
     swings = []
     for row in compared:
         if row["month_change"] is not None and round(abs(row["month_change"]) * 100, 9) > points:
             explained = explain(casino, row["scope"])
-            swing = {"table": row["table"] or "All tables", "alert": alerts.get((row["table"], row["month"]))}
+            # The floor's swing is its tables', so their investigations are its own.
+            own = [each for (table, month), each in alerts if month == row["month"] and row["table"] in (None, table)]
+            swing = {"table": row["table"] or "All tables", "alerts": own, "of_floor": row["table"] is None}
             bridge = {part["part"]: part["amount"] for part in explained["parts"]}
             swings.append(row | swing | bridge | {"description": explained["headline"]})
     return swings
@@ -165,7 +168,13 @@ def _swing_tables(casino: Casino, swings: list[Row], points: float, empty: str) 
 
 
 def _written(casino: Casino, swing: Row) -> Row:
-    if not (alert := swing["alert"]):
+    if not (alerts := swing["alerts"]):
         return swing | {"note": "None on record. A table's swing gets an alert to write it on once its month is over."}
-    notes = [f"{note['who']}, {note['at']:%Y-%m-%d %H:%M}: {note['note']}" for note in timed(casino, alert["notes"])]
-    return swing | {"alert_id": alert["id"], "review": alert["status"], "note": "\n".join(notes) or "None yet."}
+    notes = [
+        f"{alert['table']}, " * swing["of_floor"] + f"{note['who']}, {note['at']:%Y-%m-%d %H:%M}: {note['note']}"
+        for alert in alerts
+        for note in timed(casino, alert["notes"])
+    ]
+    review = ", ".join(sorted({alert["status"] for alert in alerts}))
+    alert_id = None if swing["of_floor"] else alerts[0]["id"]
+    return swing | {"alert_id": alert_id, "review": review, "note": "\n".join(notes) or "None yet."}

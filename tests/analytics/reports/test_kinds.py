@@ -77,10 +77,17 @@ def test_a_swing_comes_with_its_bridge_and_its_investigation(casino, take, log, 
     parts = ("theoretical", "player_mistakes", "dealer_errors", "luck", "tray_differences")
     assert sum(Decimal(found["swings"][1][part]) for part in parts) == 50
     floor, table = found["investigations"]
-    assert "None on record" in floor["note"] and table["review"] == "dismissed" and "Video reviewed." in table["note"]
+    assert table["review"] == "dismissed" and table["note"].startswith("manager") and "Video reviewed." in table["note"]
+    assert (floor["review"], floor["note"]) == ("dismissed", f"BJ01, {table['note']}")
     assert cells(found["to-date-by-table"], "day_win", "month_win", "year_win", "year_hold")[0] == (
         *("50.00", "50.00", "200.00", "0.100000"),
     )
+
+
+def test_a_swing_in_an_unfinished_month_says_that_it_has_no_investigation(casino, take, ledger, issue, read):
+    take(casino, ledger("BJ01,2026-02-10,,1000,150,0,0,1000,,,", "BJ01,2026-03-16,,1000,50,0,0,1000,,,"))
+    [swing] = read.sections(issue(casino, "hold", "2026-03-01", "2026-03-16").data)["investigations"]
+    assert "None on record" in swing["note"]
 
 
 def test_with_no_base_a_swing_is_untested_and_not_absent(casino, take, ledger, issue, read):
