@@ -40,9 +40,11 @@ def _time(head: Head) -> str:
     return moment.isoformat(" ") if head.timed else str(moment.date())
 
 
-def as_json(offered: Round) -> str:
-    """The whole of a version that was not taken, for the record."""
+def as_json(offered: Round, sequence: str | None) -> str:
+    """The whole of a version that was not taken, for the record. `sequence` is its events as they are stored."""
     head = _recorded(offered.head, tuple(name for name in Head._fields if name != "round_id"))
+    if sequence:
+        head["sequence"] = sequence
     hands = [_recorded(hand, ("seat", "spot", "hand", *RECORDED, "line")) for hand in offered.hands]
     return json.dumps(head | {"hands": hands}, default=str)
 

@@ -20,6 +20,7 @@ from ingest.rounds.judging import Judged, judge_rounds
 from ingest.rounds.repeats import plain_repeats
 from ingest.rounds.settling import Verdict, verdict_on
 from ingest.rounds.unchecked import count_unchecked
+from ingest.warehouse.sequence_text import sequence_texts
 
 MERGED_AT_ONCE = 20_000
 
@@ -121,11 +122,11 @@ class RoundIntake:
         differing = np.array([bool(each.differences) for each in revisions])
         extending = np.array([each.extended for each in revisions]) & ~differing
         self._count_repeats(stored, by, lines, ~differing & ~extending)
+        texts = sequence_texts(arriving).to_pylist() if differing.any() else []
         if not said.correcting:
             for place in np.flatnonzero(differing).tolist():
-                self._note_conflict(
-                    stored, place, offered[place], revisions[place], stored.rounds.heads.round_id[place]
-                )
+                round_id = stored.rounds.heads.round_id[place]
+                self._note_conflict(stored, place, offered[place], texts[place], revisions[place], round_id)
             self._count(by, conflicts=differing, lines_conflict=lines * differing)
         chosen, judged = self._sound(np.flatnonzero(extending | (differing & said.correcting)), revisions, offered)
         for (head, _), revision in zip(offered, revisions, strict=True):
@@ -135,7 +136,7 @@ class RoundIntake:
             return
         for place, round_id in zip(chosen.tolist(), judged.rounds.heads.round_id.tolist(), strict=True):
             if differing[place]:
-                self._note_conflict(stored, place, offered[place], revisions[place], round_id)
+                self._note_conflict(stored, place, offered[place], texts[place], revisions[place], round_id)
         stored = stored.take(chosen)
         lineage = stored.lineages
         self._count_revised(stored, lineage, judged, by[chosen], differing[chosen])
@@ -175,12 +176,14 @@ class RoundIntake:
             extended=whole & (had > 0) & ~corrected,
         )
 
-    def _note_conflict(self, stored: Settled, place: int, offered: Round, revision: Revision, round_id: int) -> None:
+    def _note_conflict(
+        self, stored: Settled, place: int, offered: Round, sequence: str | None, revision: Revision, round_id: int
+    ) -> None:
         head, shift = offered.head, stored.rounds.names.labels[stored.placings.shift[place]]
         where = head.sheet, head.line, int(round_id), head.table or "", head.round
         day, why = day_at(stored.placings.gaming_day[place]), "; ".join(revision.differences)
         self.accounts[head.source].conflicts.append(
-            Conflict(*where, day, shift, why, self.said.correcting, as_json(offered))
+            Conflict(*where, day, shift, why, self.said.correcting, as_json(offered, sequence))
         )
 
 

@@ -60,7 +60,7 @@ def read_hands(sheet: Sheet, dialect: Dialect, source: int, names: Names) -> Rou
     _require(sheet, played, np.repeat(heads.void, np.diff(first_hand)))
     entered = filled(Entries, count, **entries)
     entered.problem[list(sheet.problems)] = labels.numbers(sheet.problems.values())
-    return RoundSet(names, heads, first_hand, played, entered, sides)
+    return RoundSet(names, heads, first_hand, played, entered, sides, None)
 
 
 def _cells(sheet: Sheet, name: str, read: Callable[[str], int | None], empty: np.integer) -> Column:

@@ -15,7 +15,6 @@ from ingest.logs.advice import Advice, ReadingError
 from ingest.logs.events.carry import Earlier
 from ingest.logs.events.notation import PROBLEM
 from ingest.logs.events.reader import EventReader
-from ingest.logs.events.rows import as_rounds
 from ingest.logs.formats.sources import Source
 from ingest.logs.hand_log import read_hands
 from ingest.logs.layouts.attempt import Attempt
@@ -99,8 +98,7 @@ class LogReader:
     ) -> Iterator[RoundSet]:
         """Runs of rows, marked with this file's `number`. `earlier` is where an event log's last file stopped."""
         if self.kind == "event log":
-            lacks = self._dialect(self._plain_form(self.attempt), self.layout_name).lacks
-            parts = (as_rounds(rows, lacks, names) for rows in self._event_rows(number, earlier))
+            parts = self._event_rounds(number, names, earlier)
         else:
             self._expect("hand log")
             sheets = (sheet for sheet in self.sheets() if len(sheet.lines))
@@ -110,16 +108,18 @@ class LogReader:
             yield part
         self._close_tally()
 
-    def _event_rows(self, number: int, earlier: Earlier | None) -> Iterator[pa.Table]:
+    def _event_rounds(self, number: int, names: Names, earlier: Earlier | None) -> Iterator[RoundSet]:
         attempt, dialect = self.attempt, self._dialect(self._plain_form(self.attempt), self.layout_name)
         if attempt.is_own_event_log:
-            return EventReader(attempt.source, number, dialect, self.tally, earlier).rows()
-        return self._events_of_sheets(number, dialect, earlier)
+            return EventReader(attempt.source, number, names, dialect, self.tally, earlier).rounds()
+        return self._events_of_sheets(number, names, dialect, earlier)
 
-    def _events_of_sheets(self, number: int, dialect: Dialect, earlier: Earlier | None) -> Iterator[pa.Table]:
+    def _events_of_sheets(
+        self, number: int, names: Names, dialect: Dialect, earlier: Earlier | None
+    ) -> Iterator[RoundSet]:
         """One line may hold many events or none, so the receipt counts events as its lines."""
-        events = Tally()
-        yield from EventReader(self.source, number, dialect, events, earlier, map(_as_events, self.sheets())).rows()
+        events, given = Tally(), map(_as_events, self.sheets())
+        yield from EventReader(self.source, number, names, dialect, events, earlier, given).rounds()
         self.tally.lines, self.tally.skipped = events.lines + self.tally.skipped, events.skipped + self.tally.skipped
 
     def _count(self, sheet: Sheet) -> None:

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from ingest.errors import PitwatchError
 from ingest.model.arrow import Array, buffers_of, in_one_piece, numbers
 from ingest.model.columns import Column
+from ingest.model.events import WAGERS
 from ingest.model.ids import hashed
 from ingest.model.money import OWN_CURRENCY, Denomination, Tender
 
@@ -131,6 +132,8 @@ class Names:
         self.labels = Lexicon()  # tables, dealers, shoes, shifts, pits, wagers, sheets and reasons
         self.players = Players(players, erased or {})
         self.tenders = Numbering(tenders)
+        self.event_words = Numbering(dict(enumerate(WAGERS, 1)))  # the wagers and names that events give
+        self.event_monies = Numbering[tuple[Denomination, str]]()  # the currencies, each with its rate as written
 
     @property
     def denominations(self) -> list[Denomination]:

@@ -8,10 +8,12 @@ import pyarrow as pa
 
 from ingest.model.cards import Action
 from ingest.model.columns import offsets_of
+from ingest.model.events import EventSequence
 from ingest.model.hands import Noted
 from ingest.model.money import Tender
 from ingest.model.names import Names
 from ingest.model.rounds import RoundSet
+from ingest.model.sequences import sequence_records, sequences_of
 from ingest.model.tables import Arrays, Tables, rounds_from, tables_of
 
 _NOT_LOGGED = bytes([Action.NOT_LOGGED])
@@ -29,7 +31,7 @@ class Head(NamedTuple):
     void: str | None
     doubt: str | None
     lacks: int | None
-    sequence: str | None
+    sequence: EventSequence | None
     source: int
     sheet: str | None
     line: int
@@ -120,6 +122,7 @@ class Rejection(NamedTuple):
 def records_of(rounds: RoundSet) -> list[Round]:
     names, (heads, hands, sides) = rounds.names, map(_lists, tables_of(rounds))
     wagers = list(map(SideWager._make, _rows(sides, SideWager._fields)))
+    heads["sequence"] = sequence_records(rounds.sequences, names) if rounds.sequences else [None] * len(rounds)
     hands |= {
         "player": [names.players[number or 0] for number in hands["player"]],
         "currency": [names.tenders[number or 0] for number in hands["currency"]],
@@ -142,10 +145,12 @@ def rounds_of(records: Sequence[Round], names: Names) -> RoundSet:
     hands["actions"] = [_NOT_LOGGED if actions is None else actions for actions in hands["actions"]]
     wagers = [sides or () for sides in hands.pop("side_bets")]
     heads = _columns([record.head for record in records], Head._fields)
+    logged = heads.pop("sequence")
+    sequences = sequences_of(logged, names) if any(logged) else None
     sides = _columns([wager for own in wagers for wager in own], SideWager._fields)
     tables = Tables(*({name: pa.array(each) for name, each in part.items()} for part in (heads, hands, sides)))
     first_hand = offsets_of([len(record.hands) for record in records])
-    return rounds_from(tables, first_hand, offsets_of(list(map(len, wagers))), names)
+    return rounds_from(tables, first_hand, offsets_of(list(map(len, wagers))), sequences, names)
 
 
 def _lists(arrays: Arrays) -> dict[str, list[Any]]:

@@ -22,6 +22,7 @@ from ingest.model.columns import (
     sliced,
     taken,
 )
+from ingest.model.events import Sequences
 from ingest.model.hands import Entries, Hands, SideWagers
 from ingest.model.ids import round_ids
 from ingest.model.names import Names
@@ -51,8 +52,6 @@ class Heads(NamedTuple):
     round: Column = np.uint8(0)  # its name, as UTF-8
     dealer_at: Column = np.int64(0)
     dealer_cards: Column = np.uint8(0)
-    sequence_at: Column = np.int64(0)
-    sequence: Column = np.uint8(0)  # its events in order, from an event log; see ingest.logs.events.sequence
 
 
 @dataclass(frozen=True)
@@ -65,6 +64,7 @@ class RoundSet:
     hands: Hands
     entries: Entries
     sides: SideWagers
+    sequences: Sequences | None  # None saves the work where no round came from an event log
 
     def __len__(self) -> int:
         return len(self.first_hand) - 1
@@ -88,8 +88,7 @@ class RoundSet:
 
     @property
     def from_events(self) -> Mask:
-        logged: Mask = np.diff(self.heads.sequence_at) > 0
-        return logged
+        return np.diff(self.sequences.events_at) > 0 if self.sequences else np.zeros(len(self), bool)
 
     def sum_by_round(self, of_hands: Column) -> Ints:
         sums: Ints = np.diff(offsets_of(of_hands)[self.first_hand])
@@ -104,16 +103,18 @@ class RoundSet:
         hashes = labels.hashes(heads.table), heads.round_key, labels.hashes(heads.shoe)
         return self.with_heads(round_id=round_ids(heads.written, offset, heads.timed, *hashes))
 
-    def regrouped(self, heads: Heads, first_hand: Ints, rows: Ints) -> "RoundSet":
-        """These of its hands, under other heads."""
-        return RoundSet(self.names, heads, first_hand, *(taken(part, rows) for part in self._of_hands))
+    def regrouped(self, rounds: Ints, first_hand: Ints, rows: Ints) -> "RoundSet":
+        """These of its hands, under the heads of these of its rounds."""
+        hands, entries, sides = (taken(part, rows) for part in self._of_hands)
+        sequences = self.sequences and taken(self.sequences, rounds)
+        return RoundSet(self.names, taken(self.heads, rounds), first_hand, hands, entries, sides, sequences)
 
     def take(self, rounds: Column) -> "RoundSet":
         rounds = np.asarray(rounds, np.int64)
         if is_run(rounds):
             return self.between(int(rounds[0]), int(rounds[-1]) + 1)
         rows, first_hand = members(self.first_hand, rounds)
-        return self.regrouped(taken(self.heads, rounds), first_hand, rows)
+        return self.regrouped(rounds, first_hand, rows)
 
     def where(self, keep: Mask) -> "RoundSet":
         return self.take(np.flatnonzero(keep))
@@ -124,12 +125,12 @@ class RoundSet:
         first, end = self.first_hand[start], self.first_hand[stop]
         hands, entries, sides = (sliced(part, first, end) for part in self._of_hands)
         first_hand = self.first_hand[start : stop + 1] - first
-        return RoundSet(self.names, sliced(self.heads, start, stop), first_hand, hands, entries, sides)
+        sequences = self.sequences and sliced(self.sequences, start, stop)
+        return RoundSet(self.names, sliced(self.heads, start, stop), first_hand, hands, entries, sides, sequences)
 
     def copied(self) -> "RoundSet":
         """With columns of its own, so that a few rounds do not hold a larger set in memory."""
-        of_hands = (joined([part]) for part in self._of_hands)
-        return RoundSet(self.names, joined([self.heads]), self.first_hand.copy(), *of_hands)
+        return self._joining([self])
 
     @property
     def _of_hands(self) -> tuple[Column, ...]:
@@ -137,13 +138,20 @@ class RoundSet:
 
     @classmethod
     def empty(cls, names: Names) -> Self:
-        return cls(names, filled(Heads, 0), offsets_of([]), filled(Hands, 0), filled(Entries, 0), filled(SideWagers, 0))
+        of_hands = filled(Hands, 0), filled(Entries, 0), filled(SideWagers, 0)
+        return cls(names, filled(Heads, 0), offsets_of([]), *of_hands, None)
 
     @classmethod
     def together(cls, parts: Sequence["RoundSet"]) -> "RoundSet":
         """At least one part, all numbered by the same names."""
         parts = list(filter(len, parts)) or parts[:1]
-        if len(parts) == 1:
-            return parts[0]
+        return parts[0] if len(parts) == 1 else cls._joining(parts)
+
+    @classmethod
+    def _joining(cls, parts: Sequence["RoundSet"]) -> "RoundSet":
         heads, first_hand = joined([part.heads for part in parts]), joined_offsets([part.first_hand for part in parts])
-        return cls(parts[0].names, heads, first_hand, *map(joined, zip(*(p._of_hands for p in parts), strict=True)))
+        hands, entries, sides = map(joined, zip(*(part._of_hands for part in parts), strict=True))
+        sequences = None
+        if any(part.sequences for part in parts):
+            sequences = joined([part.sequences or filled(Sequences, len(part)) for part in parts])
+        return cls(parts[0].names, heads, first_hand, hands, entries, sides, sequences)

@@ -7,9 +7,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ingest.model.arrow import Array, blobs, buffers_of, in_one_piece, nullable, numbers, texts
+from ingest.model.arrow import Array, blobs, buffers_of, in_one_piece, nullable, numbers
 from ingest.model.cards import RANKS, SUITS, card_of, encode_actions
 from ingest.model.columns import NONE, Column, Ints, filled, members, offsets_of
+from ingest.model.events import Sequences
 from ingest.model.hands import Entries, Hands, Noted, SideWagers
 from ingest.model.ids import hashed
 from ingest.model.names import Names
@@ -66,12 +67,12 @@ def heads_from(given: Arrays, names: Names) -> Heads:
     }
     columns |= {"round_key": hashed(round_at, round_), "number": last_numbers(given["round"])}
     columns["dealer_at"], columns["dealer_cards"] = _bytes(given["dealer_cards"])
-    if "sequence" in given:
-        columns["sequence_at"], columns["sequence"] = buffers_of(given["sequence"])
     return filled(Heads, len(round_at) - 1, round_at=round_at, round=round_, **columns)
 
 
-def rounds_from(tables: Tables, first_hand: Ints, sides_at: Ints, names: Names) -> RoundSet:
+def rounds_from(
+    tables: Tables, first_hand: Ints, sides_at: Ints, sequences: Sequences | None, names: Names
+) -> RoundSet:
     """Cards, actions and players may be spelled out."""
     given, count = tables.hands, int(first_hand[-1])
     hands, entries = plain_columns(Hands, given), plain_columns(Entries, given)
@@ -87,7 +88,7 @@ def rounds_from(tables: Tables, first_hand: Ints, sides_at: Ints, names: Names) 
     sides = plain_columns(SideWagers, tables.sides) | {"name": names.labels.numbered(tables.sides["name"])}
     parts = filled(Hands, count, **hands), filled(Entries, count, **entries)
     heads = heads_from(tables.heads, names)
-    return RoundSet(names, heads, first_hand, *parts, filled(SideWagers, count, sides_at=sides_at, **sides))
+    return RoundSet(names, heads, first_hand, *parts, filled(SideWagers, count, sides_at=sides_at, **sides), sequences)
 
 
 def plain_columns(shape: Any, given: Arrays) -> dict[str, Column]:
@@ -116,7 +117,6 @@ def tables_of(rounds: RoundSet) -> Tables:
         "utc_offset": nullable(heads.utc_offset, heads.utc_offset != NO_OFFSET),
         "lacks": _unless(heads.lacks, 0),
         "dealer_cards": blobs(heads.dealer_at, heads.dealer_cards),
-        "sequence": texts(heads.sequence_at, heads.sequence),
     }
     amounts = hands._asdict() | {"adjustment": entries.adjustment}
     of_hands = {

@@ -38,7 +38,7 @@ def assemble(parts: RoundSet, clock: Clock, wanted: Ints | None = None) -> Assem
     by_round = wanted[np.argsort(round_of_part, kind="stable")]
     rows, bounds = members(parts.first_hand, by_round)
     first_part = offsets_of(np.bincount(round_of_part))
-    rounds = _by_place(parts, taken(parts.heads, earliest), bounds[first_part], rows)
+    rounds = _by_place(parts, earliest, bounds[first_part], rows)
     rounds = rounds.with_heads(line=np.minimum.reduceat(rounds.entries.line, rounds.first_hand[:-1]))
     odd = _odd_rounds(rounds)
     odd[round_of_part[_heads_differ(parts.heads, wanted, earliest[round_of_part])]] = True
@@ -83,7 +83,7 @@ def _earliest_parts(name: Column, instant: Ints, shoe: Column) -> Ints:
     return earliest
 
 
-def _by_place(parts: RoundSet, heads: Heads, first_hand: Ints, rows: Ints) -> RoundSet:
+def _by_place(parts: RoundSet, earliest: Ints, first_hand: Ints, rows: Ints) -> RoundSet:
     """These rows in order of seat, spot and hand, less each numbered one that repeats the one before it exactly."""
     round_, hands = np.repeat(np.arange(len(first_hand) - 1), np.diff(first_hand)), parts.hands
     key = place_keys(round_, hands.seat.take(rows), hands.spot.take(rows), hands.hand.take(rows))
@@ -97,7 +97,7 @@ def _by_place(parts: RoundSet, heads: Heads, first_hand: Ints, rows: Ints) -> Ro
         same = ~hands_differ(parts, ours, parts, theirs) & (parts.entries.problem[ours] == 0)
         again = again[same]
         rows, first_hand = np.delete(rows, again), first_hand - np.searchsorted(again, first_hand)
-    return parts.regrouped(heads, first_hand, rows)
+    return parts.regrouped(earliest, first_hand, rows)
 
 
 def _heads_differ(heads: Heads, parts: Ints, other: Ints) -> Ints:

@@ -2,32 +2,30 @@
 
 from typing import NamedTuple
 
-from ingest.logs.events.sequence import Parts, ShoeState, Standing
+from ingest.model.events import Event, EventSequence, Kind, Standing
 from ingest.model.records import Head
-from ingest.rules.events import Event, Kind
 
 
 class Told(NamedTuple):
     """How far one version tells the round."""
 
-    parts: Parts | None  # None for a hand log's
+    sequence: EventSequence | None  # None for a hand log's
     source: int
     play: list[Event]  # without what happened to the shoe
 
     @classmethod
     def of(cls, head: Head) -> "Told":
-        parts = Parts.read(head.sequence) if head.sequence else None
-        events = parts.listed()[1:] if parts else []
-        return cls(parts, head.source, [event for event in events if event.kind <= Kind.VOID])
+        steps = head.sequence.steps[1:] if head.sequence else ()
+        return cls(head.sequence, head.source, [step.event for step in steps if step.event.kind <= Kind.VOID])
 
     @property
     def pending(self) -> bool:
-        return self.parts is not None and self.parts.standing == Standing.PENDING
+        return self.sequence is not None and self.sequence.standing == Standing.PENDING
 
     @property
     def has_hand_log(self) -> bool:
         """Its rows go beyond its events."""
-        return self.parts is None or self.parts.standing == Standing.PARTIAL
+        return self.sequence is None or self.sequence.standing == Standing.PARTIAL
 
     def gives_way_to(self, other: "Told") -> bool:
         if self.has_hand_log or other.has_hand_log:
@@ -44,21 +42,21 @@ class Told(NamedTuple):
         return any(one != two for one, two in zip(ours, theirs, strict=False))
 
 
-def sequence_of_both(old: Told, new: Told, source: int, new_wins: bool) -> str | None:
+def sequence_of_both(old: Told, new: Told, source: int, new_wins: bool) -> EventSequence | None:
     """The fuller sequence, as it is kept with a round from the file `source`."""
 
     def fullness(told: Told) -> tuple[int, bool, int]:
-        if told.parts is None:
+        if told.sequence is None:
             return -1, False, 0
-        return len(told.play), told.parts.standing == Standing.WHOLE, told.parts.events.count(";")
+        return len(told.play), told.sequence.standing == Standing.WHOLE, len(told.sequence.steps)
 
-    kept, other = (new, old) if new.parts and (new_wins or fullness(new) > fullness(old)) else (old, new)
-    parts = kept.parts
-    if parts is None:
+    kept, other = (new, old) if new.sequence and (new_wins or fullness(new) > fullness(old)) else (old, new)
+    sequence = kept.sequence
+    if sequence is None:
         return None
-    if other.parts and parts.shoe.startswith(",") and not other.parts.shoe.startswith(","):
-        seen = ShoeState.read(other.parts.shoe)  # only the other saw the shuffle
-        parts = parts._replace(shoe=seen._replace(left=ShoeState.read(parts.shoe).left or seen.left).text())
+    if other.sequence and other.sequence.shoe.shuffled and not sequence.shoe.shuffled:
+        seen = other.sequence.shoe  # only the other saw the shuffle
+        sequence = sequence._replace(shoe=seen._replace(left=sequence.shoe.left or seen.left))
     if kept.pending and other.has_hand_log:
-        parts = parts._replace(standing=Standing.PARTIAL.value)
-    return (parts if kept.source == source else parts.pinned(kept.source)).text()
+        sequence = sequence._replace(standing=Standing.PARTIAL)
+    return sequence if kept.source == source else sequence.from_file(kept.source)

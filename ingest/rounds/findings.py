@@ -7,8 +7,7 @@ from itertools import groupby
 
 import numpy as np
 
-from ingest.logs.events.sequence import Habit, Standing
-from ingest.model.arrow import numbers
+from ingest.model.events import Habit, Standing
 from ingest.model.ids import finding_id
 from ingest.model.records import records_of
 from ingest.rounds.judging import Judged
@@ -88,10 +87,8 @@ def _placed(remarks: list[Remark], judged: Judged) -> Iterator[Finding]:
 
 
 def _never_settled(judged: Judged, order: OrderOfPlay) -> list[Remark]:
-    habits = np.zeros(len(judged.rounds), np.int64)
-    habits[order.rounds] = numbers(order.parts.habits.cast("int64"))
     ended, unsettled = order.standing(Standing.WHOLE), order.unsettled_hands(judged.rounds)
-    logged = (habits & habit.value != 0 for habit in (Habit.LOST_MAIN_BETS, Habit.LOST_OTHER_BETS))
+    logged = (order.sequences.habits & habit.value != 0 for habit in (Habit.LOST_MAIN_BETS, Habit.LOST_OTHER_BETS))
     return unsettled_wagers(judged.batch, judged.verdicts, judged.side_names, ended, unsettled, *logged)
 
 

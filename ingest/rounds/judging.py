@@ -8,9 +8,8 @@ import numpy as np
 
 from ingest.config.casino_file import CasinoFile, Posting
 from ingest.config.clock import Clock, Times
-from ingest.logs.events.sequence import Standing
-from ingest.model.arrow import texts
 from ingest.model.columns import NONE, Column, Ints, Mask, changes
+from ingest.model.events import Standing
 from ingest.model.hands import side_key
 from ingest.model.moments import micros
 from ingest.model.records import Rejection, records_of
@@ -130,8 +129,8 @@ def judge_under(rounds: RoundSet, times: Times, postings: list[Posting], rule_se
     judged = np.array([posting.audit for posting in postings], bool)[rule_set]
     judged &= (rounds.heads.void == 0) & (rounds.heads.doubt == 0)
     order, pending, unsettled = None, np.zeros(len(rounds), bool), np.zeros(rounds.hand_count, bool)
-    if len(rounds.heads.sequence):
-        order = OrderOfPlay(texts(rounds.heads.sequence_at, rounds.heads.sequence), rule_sets, rule_set)
+    if rounds.sequences and rounds.from_events.any():
+        order = OrderOfPlay(rounds.sequences, rule_sets, rule_set)
         pending, unsettled = order.standing(Standing.PENDING), order.unsettled_hands(rounds)
         judged &= ~pending
         rounds = rounds.with_heads(

@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from ingest.logs.events.sequence import play_of
-from ingest.model.arrow import numbers, texts
 from ingest.model.cards import TEN
-from ingest.model.columns import Column, Ints, Mask, items_differ, taken
+from ingest.model.columns import Column, Ints, Mask, filled, items_differ, offsets_of, taken
+from ingest.model.events import OF_EVENT, Sequences
 from ingest.model.ids import hashed, stirred
 from ingest.model.rounds import RoundSet
 
@@ -34,11 +33,23 @@ def plain_repeats(stored: RoundSet, arriving: RoundSet) -> Mask:
     differ |= items_differ(old.heads.dealer_at, old.heads.dealer_cards, new.heads.dealer_at, new.heads.dealer_cards)
     for name in ("dealer", "shoe", "void", "doubt", "lacks"):
         differ |= getattr(old.heads, name) != getattr(new.heads, name)
-    if old.from_events.any() or new.from_events.any():
-        ours, theirs = (numbers(play_of(texts(s.heads.sequence_at, s.heads.sequence)), "") for s in (old, new))
-        differ |= ours != theirs
+    if old.sequences or new.sequences:
+        differ |= _events_differ(*(each.sequences or filled(Sequences, len(each)) for each in (old, new)))
     same[np.flatnonzero(same)[differ]] = False
     return same
+
+
+def _events_differ(ours: Sequences, theirs: Sequences) -> Mask:
+    """Two copies of a round may differ in their line numbers and files."""
+    differ = items_differ(ours.burned_at, ours.burned, theirs.burned_at, theirs.burned)
+    for name in ours._fields[: ours._fields.index("burned_at")]:
+        differ |= getattr(ours, name) != getattr(theirs, name)
+    differ |= np.diff(ours.events_at) != np.diff(theirs.events_at)
+    alike = np.flatnonzero(~differ)
+    one, two = taken(ours, alike), taken(theirs, alike)
+    unlike = np.logical_or.reduce([getattr(one, name) != getattr(two, name) for name in (*OF_EVENT, "written")])
+    differ[alike] = np.diff(offsets_of(unlike)[one.events_at]) > 0
+    return differ
 
 
 def same_play(ours: RoundSet, theirs: RoundSet) -> Mask:

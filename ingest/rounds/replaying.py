@@ -9,13 +9,13 @@ from functools import cached_property
 from typing import NamedTuple, NotRequired, TypedDict
 
 import numpy as np
-import pyarrow as pa
 
 from ingest.logs.events.currencies import in_bettors_money
-from ingest.logs.events.sequence import Parts, ShoeState, Step
+from ingest.model.events import Event, EventSequence, Kind, Step
 from ingest.model.moments import SECOND, moment_at
+from ingest.model.names import Names
+from ingest.model.sequences import sequences_of
 from ingest.rounds.order_of_play import OrderOfPlay, RoundOrder
-from ingest.rules.events import Event, Kind
 from ingest.rules.house_rules import HouseRules
 from ingest.rules.order import Breach
 from ingest.rules.wording import order_sentences as words
@@ -54,9 +54,8 @@ class OrderFault(NamedTuple):
 
 
 class Replay:
-    def __init__(self, sequence: str, source: int, order: RoundOrder) -> None:
-        self.parts, self.order = Parts.read(sequence), order
-        self.steps = self.parts.steps(source)
+    def __init__(self, sequence: EventSequence, source: int, order: RoundOrder) -> None:
+        self.shoe, self.steps, self.order = sequence.shoe, sequence.from_file(source).steps, order
         self.events = in_bettors_money([step.event for step in self.steps])
 
     @cached_property
@@ -85,7 +84,7 @@ class Replay:
     def faults(self) -> Iterator[OrderFault]:
         events, late = self.events, dict[tuple[Breach, int, int], list[int]]()
         if self.order.burns_due:
-            burned = len(ShoeState.read(self.parts.shoe).burned or ())
+            burned = len(self.shoe.burned or ())
             first_card = [place for place, event in enumerate(events) if event.kind is Kind.CARD][:1]
             yield OrderFault("no-burn", words.too_few_burned(burned, self.order.burns_due), first_card or [0])
         for place, (breach, instead) in self.order.breaches.items():
@@ -136,9 +135,9 @@ _SHOWN_BY: dict[str, tuple[tuple[Kind, ...], tuple[str, ...] | None]] = {
 }
 
 
-def steps_of(sequence: str, source: int, rules: HouseRules, spoken: Callable[[str], str] = str) -> list[Move]:
+def steps_of(sequence: EventSequence, source: int, rules: HouseRules, spoken: Callable[[str], str] = str) -> list[Move]:
     """Each event with its time, line and caption, and the code of any fault in the order of play that it shows."""
-    order = OrderOfPlay(pa.chunked_array([[sequence]]), [rules], np.zeros(1, np.int64)).of_round(0)
+    order = OrderOfPlay(sequences_of([sequence], Names()), [rules], np.zeros(1, np.int64)).of_round(0)
     replay = Replay(sequence, source, order)
     void = any(event.kind is Kind.VOID for event in replay.events)
     faults = {place: fault.code for fault in replay.faults() for place in fault.places if not void}

@@ -7,13 +7,11 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
-from ingest.logs.events.sequence import Left, ShoeState
-from ingest.model.arrow import blobs, buffers_of, numbers, texts
-from ingest.model.cards import encode_cards
-from ingest.model.columns import Column, Ints, Mask, changes, filled, group_of, members, offsets_of
+from ingest.model.arrow import blobs, buffers_of
+from ingest.model.columns import Column, Ints, Mask, changes, filled, group_of, offsets_of
+from ingest.model.events import Left
 from ingest.model.moments import SECOND
 from ingest.model.rounds import RoundSet
 from ingest.rules.house_rules import HouseRules
@@ -127,23 +125,16 @@ def _cards_shown(rounds: RoundSet, countable: Mask) -> tuple[Ints, Column]:
 
 
 def _as_logged(rounds: RoundSet) -> dict[str, Column]:
-    if not rounds.from_events.any():
+    if not (sequences := rounds.sequences):
         return {}
-    sequences = texts(rounds.heads.sequence_at, rounds.heads.sequence)
-    distinct = pc.list_element(pc.split_pattern(sequences, "|", max_splits=1), 0).dictionary_encode("encode")
-    states = [ShoeState.read(text) if text else ShoeState() for text in distinct.dictionary.to_pylist()]
-    which = numbers(distinct.indices)
-    columns = {
-        "shuffled": [state.shuffled or -1 for state in states],
-        "opens": [state.burned is not None for state in states],
-        "cut_card_out": [state.cut_card_out for state in states],
-        "left_at_the_cut": [state.left == Left.AT_THE_CUT for state in states],
-        "left_shuffled": [state.left == Left.SHUFFLED for state in states],
+    return {
+        "from_events": rounds.from_events,
+        "shuffled": np.where(sequences.shuffled == 0, -1, sequences.shuffled),
+        "opens": sequences.after_shuffle,
+        "left_at_the_cut": sequences.left == Left.AT_THE_CUT.value,
+        "left_shuffled": sequences.left == Left.SHUFFLED.value,
+        **{name: getattr(sequences, name) for name in ("cut_card_out", "burned_at", "burned")},
     }
-    at, cards = buffers_of(pa.array([encode_cards(" ".join(state.burned or ())) for state in states], pa.binary()))
-    places, burned_at = members(at, which)
-    burned = {"from_events": rounds.from_events, "burned_at": burned_at, "burned": cards[places]}
-    return {name: np.array(values)[which] for name, values in columns.items()} | burned
 
 
 def shoes_of(dealt: Dealings) -> Shoes:

@@ -70,7 +70,7 @@ class _Spilled(NamedTuple):
     @classmethod
     def of(cls, run: _Run, file: IO[bytes]) -> "_Spilled":
         (keys, parts), buffers = run, list[pickle.PickleBuffer]()
-        columns = keys, parts.heads, parts.first_hand, parts.hands, parts.entries, parts.sides
+        columns = keys, parts.heads, parts.first_hand, parts.hands, parts.entries, parts.sides, parts.sequences
         pickled = pickle.dumps(columns, 5, buffer_callback=buffers.append)
         place = file.seek(-file.tell() % mmap.ALLOCATIONGRANULARITY, 1)
         sizes = [buffer.raw().nbytes for buffer in buffers]

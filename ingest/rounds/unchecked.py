@@ -105,7 +105,7 @@ def _reasons(judged: Judged, checked: Mask) -> Iterator[tuple[str, Mask]]:
     yield NO_ORDER, no_order
     if order := judged.order:
         yield PENDING, judged.pending
-        yield NO_SHUFFLE, from_shoe & ~has_shoe & ~no_order & ~order.shuffle_shown
-        yield NO_BURN, from_shoe & order.after_a_shuffle & where_rules(lambda rules: rules.burn is None)
+        yield NO_SHUFFLE, from_shoe & ~has_shoe & ~no_order & (order.sequences.shuffled == 0)
+        yield NO_BURN, from_shoe & order.sequences.after_shuffle & where_rules(lambda rules: rules.burn is None)
         yield LOST_LINE, checked & order.lost_a_line
         yield TWO_SHOES, checked & order.shuffled_mid_round

@@ -1,58 +1,15 @@
-"""What a smart table records: one event at a time, and many as columns."""
+"""Whole rounds of events as the rules look at them, and the keys that find a seat, a hand or a wager among them."""
 
-from collections.abc import Sequence
-from enum import IntEnum
-from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from ingest.model.cards import Action, encode_cards, value_of
-from ingest.model.money import OWN_CURRENCY, Denomination
-from ingest.rules.batch import NONE, Column
+from ingest.model.cards import TEN, Action
+from ingest.model.columns import Column, Mask, owners
+from ingest.model.events import Kind, Sequences
+from ingest.model.hands import SEAT_BITS, place_keys
 
-WAGERS = ("main", "insurance", "tip", "promo")  # any other name is a side bet
-MAIN, INSURANCE, TIP, PROMO, FIRST_SIDE_BET = range(5)
-DEALER = 0  # the seat of the dealer's cards
-_ACTIONS = {action.name.lower().replace("_", "-"): action.value for action in Action}
-# Of each column of Events after the round. Narrow columns are several times quicker to scan.
-_WIDTHS = (np.int8, np.int16, np.int16, np.int16, np.int8, np.int8, np.int32, np.int64)
-
-# A key packs a round, a seat, a spot and a hand into one number, so that it sorts by them.
-SEAT_BITS, SPOT_BITS, HAND_BITS = 7, 14, 7
-
-
-class Kind(IntEnum):
-    """Stored by number: never renumber these."""
-
-    ROUND = 0
-    BET = 1
-    CARD = 2
-    ACTION = 3
-    SETTLE = 4
-    VOID = 5
-    SHUFFLE = 6
-    BURN = 7
-    CUT_CARD = 8
-    LOST = 9  # a line that could not be read, and may have been anything
-    BROKEN = 10  # a line that could not be read, but was no shuffle or burn
-
-    @property
-    def word(self) -> str:
-        return self.name.lower().replace("_", "-")
-
-
-class Event(NamedTuple):
-    kind: Kind
-    seat: int = 0
-    hand: int = 0  # 0 where the log does not say
-    what: str = ""  # the card, action or wager
-    amount: int | None = None  # a bet, a net, or the extra on a double
-    name: str = ""  # the dealer, player, shoe or reason
-    spot: int = 1
-    problem: str = ""
-    money: Denomination = OWN_CURRENCY  # of `amount`, as the event itself names it; with no code, it names none
-    rate: str = ""  # likewise
+MAIN, INSURANCE, TIP, PROMO, FIRST_SIDE_BET = range(5)  # in the order of WAGERS
 
 
 class Events(NamedTuple):
@@ -69,24 +26,15 @@ class Events(NamedTuple):
     amount: Column  # or NONE
 
     @classmethod
-    def of(cls, distinct: Sequence[Event], which: Column, round_: Column) -> "Events":
-        wagers = {name: number for number, name in enumerate(WAGERS)}
-        values = [
-            (
-                kind,
-                seat,
-                spot,
-                hand,
-                _value(what) if kind is Kind.CARD else 0,
-                _ACTIONS[what] if kind is Kind.ACTION else 0,
-                wagers.setdefault(what, len(wagers)) if kind is Kind.BET or kind is Kind.SETTLE else MAIN,
-                NONE if amount is None else amount,
-            )
-            for kind, seat, hand, what, amount, _, spot, *_ in distinct
-        ]
-        columns = np.array(values, np.int64).reshape(-1, len(_WIDTHS)).T
-        which = which.astype(np.intp, copy=False)
-        return cls(round_, *(column.astype(width).take(which) for column, width in zip(columns, _WIDTHS, strict=True)))
+    def of(cls, sequences: Sequences) -> "Events":
+        """Every round has events. Side bets are numbered afresh, so that `wager_key` stays small."""
+        kind, wager = sequences.kind, np.maximum(sequences.wager - 1, MAIN)
+        sides = np.flatnonzero(wager >= FIRST_SIDE_BET)
+        wager[sides] = FIRST_SIDE_BET + np.unique(wager[sides], return_inverse=True)[1]
+        value = np.minimum(sequences.card & 15, TEN) * (kind == Kind.CARD.value)
+        seat, hand = sequences.seat.astype(np.int16), sequences.hand.astype(np.int16)  # with room to be shifted
+        round_ = owners(sequences.events_at)
+        return cls(round_, kind, seat, sequences.spot, hand, value, sequences.action, wager, sequences.amount)
 
     def where(self, first: Kind, last: Kind | None = None) -> Column:
         """The events of one kind, or of a run of kinds."""
@@ -98,7 +46,7 @@ class Events(NamedTuple):
         return self.round[places] << SEAT_BITS | self.seat[places]
 
     def hand_key(self, places: Column, hand: Column) -> Column:
-        return hand_key(self.round[places], self.seat[places], self.spot[places], hand)
+        return place_keys(self.round[places], self.seat[places], self.spot[places], hand)
 
     def wager_key(self, places: Column, hand: Column) -> Column:
         return self.hand_key(places, hand) * (int(self.wager.max()) + 1) + self.wager[places]
@@ -133,31 +81,23 @@ class Events(NamedTuple):
         return first
 
 
-def hand_key(round_: Column, seat: Column, spot: Column, hand: Column) -> Column:
-    return ((round_ << SEAT_BITS | seat) << SPOT_BITS | spot) << HAND_BITS | hand
-
-
 def partner_of(seats: Column) -> Column:
     """The other seat of a player who may switch; or the same for a seat's key."""
     return np.where(seats & 1, seats + 1, seats - 1)
 
 
-@cache
-def _value(card: str) -> int:
-    return value_of(encode_cards(card)[0])
-
-
-def opens_run(keys: Column) -> Any:
+def opens_run(keys: Column) -> Mask:
     """For each key, whether it differs from the one before."""
     opens = np.ones(len(keys), bool)
     opens[1:] = keys[1:] != keys[:-1]
     return opens
 
 
-def among(keys: Column, others: Column) -> Any:
+def among(keys: Column, others: Column) -> Mask:
     """Like `np.isin`, and quicker for keys that are nearly in order."""
     others = np.append(np.sort(others, kind="stable"), np.iinfo(np.int64).max)
-    return others[np.searchsorted(others, keys)] == keys
+    found: Mask = others[np.searchsorted(others, keys)] == keys
+    return found
 
 
 def place_in_run(keys: Column) -> Column:

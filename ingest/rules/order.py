@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ingest.model.cards import ACE, TEN, Action, best_total
+from ingest.model.events import DEALER, Kind
 from ingest.rules.batch import Column
-from ingest.rules.events import DEALER, INSURANCE, PROMO, Events, Kind, among, count_before, opens_run, place_in_run
+from ingest.rules.events import INSURANCE, PROMO, Events, among, count_before, opens_run, place_in_run
 from ingest.rules.house_rules import HouseRules
 
 _LAST_HAND = (1 << 7) - 1

@@ -4,6 +4,7 @@ The chain keeps every old link, so old heads and reports still verify. Rounds, h
 they are checked against their old digests first, and one new link then vouches for them as they are now.
 """
 
+import json
 import os
 import shutil
 from collections.abc import Callable, Collection, Iterator
@@ -17,9 +18,10 @@ import numpy as np
 import pyarrow as pa
 
 from ingest.errors import PitwatchError, is_disk_full, storage_error
-from ingest.logs.events.rows import lone_cards, side_wagers
-from ingest.model.arrow import nullable, numbers
+from ingest.model.arrow import in_one_piece, nullable, numbers
+from ingest.model.columns import members, offsets_of
 from ingest.model.hands import Noted
+from ingest.model.tables import encoded_cards
 from ingest.model.verdicts import Settled
 from ingest.rounds.pricing import prices_of
 from ingest.runtime.progress import Progress
@@ -33,6 +35,7 @@ from ingest.warehouse.verification import differences, digests_in, linked_digest
 ROUNDS_AT_ONCE = 60_000
 _RESHAPED = ("round_versions", "hand_versions", "finding_records")
 _STEP = "Upgrading the database"
+_SIDES = pa.schema({"name": pa.string(), "bet": pa.int64(), "net": pa.int64()})
 Old = duckdb.DuckDBPyConnection
 
 
@@ -135,7 +138,8 @@ def _move_rounds(old: Old, writer: RoundWriter, these: str, lineages: pa.Table |
         f"""SELECT * EXCLUDE (numbered), (numbered::INTEGER * {Noted.HAND_NUMBER:d})::TINYINT AS noted
             FROM hand_versions WHERE {these} AND version IN (SELECT version FROM round_versions WHERE {these})"""
     ).to_arrow_table()
-    second = lone_cards(hands["second_card"])
+    at, cards = encoded_cards(hands["second_card"])
+    second = nullable(np.append(cards, np.uint8(0))[at[:-1]], np.diff(at) > 0)
     hands = hands.set_column(hands.schema.get_field_index("second_card"), "second_card", second)
     settled = settled_from(writer.store, heads, hands.drop_columns("side_variance"), _side_bets(hands))
     settled = _with_side_prices(writer.store, settled)
@@ -154,7 +158,11 @@ def _move_rounds(old: Old, writer: RoundWriter, these: str, lineages: pa.Table |
 def _side_bets(hands: pa.Table) -> pa.Table:
     """Format 1 kept a hand's side bets as JSON, and their variance as one sum, which goes on the first."""
     hands = hands.filter(hands["side_bets"].is_valid())
-    rows, at = side_wagers(hands["side_bets"])
+    distinct = in_one_piece(hands["side_bets"]).dictionary_encode()
+    parsed = [sorted(json.loads(text or "{}").items()) for text in distinct.dictionary.to_pylist()]
+    wagers = [{"name": name, "bet": bet, "net": net} for sides in parsed for name, (bet, net) in sides]
+    which, at = members(offsets_of(list(map(len, parsed))), numbers(distinct.indices))
+    rows = pa.Table.from_pylist(wagers, _SIDES).take(which)
     for name in ("version", "seat", "spot", "hand"):
         rows = rows.append_column(name, pa.array(np.repeat(numbers(hands[name]), np.diff(at))))
     variance = np.zeros(len(rows))

@@ -18,6 +18,7 @@ from ingest.rounds.days import RuleSet
 from ingest.rounds.findings import Finding
 from ingest.rounds.odds_cache import cached_odds
 from ingest.warehouse.digests import block_digests
+from ingest.warehouse.sequence_text import sequence_texts
 from ingest.warehouse.store import Change, TableDay
 from ingest.warehouse.stored import rules_as_text, stored_rule_sets
 
@@ -73,6 +74,7 @@ class RoundWriter:
         made_by = np.full(len(rounds), self.change.id) if made_by is None else made_by
         block = self._blocks(made_by, rounds.heads.table, placed.gaming_day)
         rows = self._placed(settled) | dict(heads) | {"change": made_by, "block": block, "import_id": heads["source"]}
+        rows["sequence"] = sequence_texts(rounds)
         of_hand, of_side = rounds.round_of_hand, rounds.hand_of_side
         keys = {"block": block, "version": placed.version, "gaming_day": placed.gaming_day}
         keys = {name: column.take(of_hand) for name, column in keys.items()}

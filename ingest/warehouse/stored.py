@@ -22,11 +22,13 @@ from ingest.model.arrow import numbers
 from ingest.model.columns import Column, filled, offsets_of
 from ingest.model.hands import Noted, place_keys
 from ingest.model.moments import DAY
+from ingest.model.sequences import sequence_records
 from ingest.model.tables import Arrays, Tables, plain_columns, rounds_from
 from ingest.model.verdicts import Charges, Placings, Settled, Settlements, Status
 from ingest.rounds.days import RuleSet
 from ingest.rounds.judging import Judged, judge_under
 from ingest.rules.house_rules import HouseRules
+from ingest.warehouse.sequence_text import read_sequences
 from ingest.warehouse.store import Parameters, Store, TableDay
 
 CURRENT = "round_versions ANTI JOIN superseded USING (version)"
@@ -130,7 +132,8 @@ def settled_from(store: Store, heads: pa.Table, hands: pa.Table, sides: pa.Table
     of_heads, of_hands, of_sides = map(_as_model, (heads, hands, sides))
     noted = numbers(hands["noted"])
     of_hands |= {"unchecked": pa.array(noted & Noted.UNCHECKED != 0), "noted": pa.array(noted & ~Noted.UNCHECKED.value)}
-    rounds = rounds_from(Tables(of_heads, of_hands, of_sides), first_hand, sides_at, names)
+    sequences = read_sequences(heads["sequence"], names)
+    rounds = rounds_from(Tables(of_heads, of_hands, of_sides), first_hand, sides_at, sequences, names)
     placed = plain_columns(Placings, of_heads) | {name: names.labels.numbered(heads[name]) for name in ("shift", "pit")}
     placings = filled(Placings, len(heads), status=numbers(pc.index_in(heads["status"], _STATUSES)), **placed)
     prices = {f"side_{name}": numbers(sides[name]) for name in ("theoretical", "variance")}
@@ -162,14 +165,16 @@ def charges_from(store: Store, findings: pa.Table) -> Charges:
 
 def last_event_round(store: Store, table: str, written: int) -> LastRound | None:
     """Where a table's event log had got to by then, for a file that carries on from another."""
-    found = store.records(
-        LastRound,
+    found = store.arrow(
         f"""SELECT sequence, shoe, round, written, import_id AS source FROM {CURRENT}
             WHERE written BETWEEN ? AND ? AND "table" = ? AND sequence IS NOT NULL
             ORDER BY written DESC, version DESC LIMIT 1""",
         [written - 2 * DAY, written, table],
     )
-    return found[0] if found else None
+    if not (sequences := read_sequences(found["sequence"], store.names)):
+        return None
+    [row], [sequence] = found.to_pylist(), sequence_records(sequences, store.names)
+    return LastRound(**row | {"sequence": sequence})
 
 
 @lru_cache(maxsize=16)

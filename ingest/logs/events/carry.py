@@ -6,18 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ingest.logs.events.sequence import MILLISECOND, Parts, ShoeState, Standing, Step
 from ingest.logs.events.shoe import PLAY, TableState
+from ingest.model.events import DEALER, MILLISECOND, EventSequence, Kind, ShoeState, Standing, Step
 from ingest.model.moments import SECOND
 from ingest.model.records import records_of
 from ingest.model.rounds import RoundSet
-from ingest.rules.events import DEALER, Kind
 
 
 class LastRound(NamedTuple):
     """A table's latest round from an event log."""
 
-    sequence: str
+    sequence: EventSequence
     shoe: str | None
     round: str
     written: int
@@ -55,9 +54,8 @@ def carried_on(earlier: Earlier, table: str, opening: Opening) -> Carried | None
         head = earlier(table, head.written - 1)  # the file holds that round itself
     if head is None:
         return None
-    parts = Parts.read(head.sequence)
-    stored = parts.steps(head.source)
-    carried = Carried(head.round, stored, TableState.before(parts, head.shoe), parts.standing != Standing.WHOLE)
+    stored, was_pending = list(head.sequence.from_file(head.source).steps), head.sequence.standing != Standing.WHOLE
+    carried = Carried(head.round, stored, TableState.before(head.sequence, head.shoe), was_pending)
     if repeated := _repeated_from(stored, opening.steps):
         return carried._replace(steps=stored[:repeated])
 
@@ -113,9 +111,8 @@ class Memory:
             places = np.flatnonzero(rounds.from_events)[::-1]
             latest = places[np.unique(rounds.heads.table[places], return_index=True)[1]]
             for head, _ in records_of(rounds.take(latest)) if len(latest) else ():
-                last[head.table or ""] = LastRound(
-                    head.sequence or "", head.shoe, head.round, head.written, head.source
-                )
+                assert head.sequence
+                last[head.table or ""] = LastRound(head.sequence, head.shoe, head.round, head.written, head.source)
             yield rounds
         for table, round_ in last.items():
             self._heads.setdefault(table, []).append(round_)

@@ -9,11 +9,13 @@ from ingest.logs.events.stream import Stream
 from ingest.logs.layouts.dialect import Dialect
 from ingest.logs.limits import MAX_AMOUNT_CENTS
 from ingest.logs.tenders import tender_of
+from ingest.model.arrow import nullable
 from ingest.model.columns import NONE, Ints, filled
+from ingest.model.events import Event, Kind
 from ingest.model.moments import day_at
 from ingest.model.money import OWN_CURRENCY, Tender, spell
 from ingest.model.rounds import NO_OFFSET, Heads
-from ingest.rules.events import Event, Events, Kind
+from ingest.rules.events import Events
 
 OWN = "1"  # the rate of an event that names the casino's own currency
 
@@ -45,7 +47,8 @@ class Currencies:
     """`events` has every amount in its bettor's own currency."""
 
     def __init__(self, stream: Stream, events: Events, heads: Ints, dialect: Dialect, problems: Problems) -> None:
-        self.events, self._bettors, self._tenders = events, heads[:0], pa.array([], pa.string())
+        self.events, self._bettors, self._of_bettor = events, heads[:0], heads[:0]
+        self.tenders: list[Tender | None] = []
         if all(event.money == OWN_CURRENCY for event in stream.distinct):
             return
         bets, foreign = events.where(Kind.BET), np.array([bool(event.money.code) for event in stream.distinct])
@@ -62,7 +65,7 @@ class Currencies:
         )
         days = clock.gaming_days(clock.times(times))[events.round[bets]]
         cases, of_bettor = np.unique(np.column_stack([stream.event[bets], days]), axis=0, return_inverse=True)
-        tenders: list[Tender | None] = []
+        self._of_bettor, tenders = of_bettor, self.tenders
         for number, (bet, day) in enumerate(cases.tolist()):
             try:
                 tenders.append(
@@ -71,7 +74,6 @@ class Currencies:
             except ValueError as error:
                 tenders.append(None)
                 problems |= dict.fromkeys(bets[of_bettor == number].tolist(), str(error))
-        self._tenders = pa.array([each and " ".join(map(str, each)) for each in tenders], pa.string()).take(of_bettor)
 
         places, amounts = np.flatnonzero(events.amount != NONE), events.amount.copy()
         case = picked(of_bettor, find(self._bettors, events.hand_key(places, 0)), -1)
@@ -90,6 +92,6 @@ class Currencies:
         self.events = events._replace(amount=amounts)
 
     def of(self, bettors: Ints) -> pa.Array:
-        """For each key of a hand 0, its tender as "CODE decimals rate"; null for the casino's own currency."""
+        """For each key of a hand 0, its place in `tenders`; null for the casino's own currency."""
         places = find(self._bettors, bettors)
-        return self._tenders.take(pa.array(places, mask=places < 0))
+        return nullable(picked(self._of_bettor, places, 0), places >= 0)

@@ -17,9 +17,9 @@ from ingest.logs.limits import MAX_COLUMNS
 from ingest.logs.values.notation import read_labels
 from ingest.logs.values.times import read_plain_iso
 from ingest.model.arrow import numbers
+from ingest.model.events import Event, Kind
 from ingest.model.moments import NO_DATE
 from ingest.rules.batch import NONE
-from ingest.rules.events import Event, Kind
 
 VARYING = ("time", "table", "round")
 MOST_REMEMBERED = 300_000

@@ -3,7 +3,8 @@
 import numpy as np
 
 from ingest.logs.events.stream import NO_TABLE, Stream
-from ingest.rules.events import Event, Kind, opens_run
+from ingest.model.events import Event, Kind
+from ingest.rules.events import opens_run
 
 
 def by_table(held: list[Stream], new: Stream, source: int) -> Stream:

@@ -16,8 +16,8 @@ from ingest.logs.values.amounts import Currency
 from ingest.logs.values.cards import read_cards
 from ingest.logs.values.empty import NESTED, is_empty, is_nested
 from ingest.logs.values.notation import read_position
+from ingest.model.events import DEALER, WAGERS, Event, Kind
 from ingest.model.money import OWN_CURRENCY, Denomination
-from ingest.rules.events import DEALER, WAGERS, Event, Kind
 
 KEYS = frozenset(
     {"time", "table", "event", "shoe", "card", "round", "dealer", "seat", "amount", "player", "spot", "wager", "to"}

@@ -1,17 +1,18 @@
 """Deals each round's cards and actions out to its hands."""
 
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from ingest.logs.events.sequence import joined
 from ingest.logs.events.splits import BrokenError, follow_split
 from ingest.logs.events.stream import Stream
-from ingest.logs.formats.grid import Ints
+from ingest.model.arrow import blobs, nullable
 from ingest.model.cards import Action
-from ingest.rules.events import DEALER, HAND_BITS, Events, Kind, among, count_before, opens_run, partner_of
+from ingest.model.columns import Column, Ints, members
+from ingest.model.events import DEALER, Kind
+from ingest.model.hands import HAND_BITS
+from ingest.rules.events import Events, among, count_before, opens_run, partner_of
 
 Problems = dict[int, str]  # by the place of the event to blame
 
@@ -22,7 +23,7 @@ def find(keys: Ints, wanted: Ints) -> Ints:
     return np.where(np.append(keys, -1)[places] == wanted, places, -1)
 
 
-def picked(values: Any, places: Ints, otherwise: Any) -> Any:
+def picked(values: Column, places: Ints, otherwise: int) -> Column:
     """`values` at `places`, where -1 gives `otherwise`."""
     return np.append(values, np.array([otherwise], values.dtype))[places]
 
@@ -31,12 +32,20 @@ def runs_of(keys: Ints) -> list[slice]:
     return [slice(*run) for run in pairwise([*np.flatnonzero(opens_run(keys)).tolist(), len(keys)])]
 
 
+def listed(items: Column, keys: Ints, wanted: Ints) -> pa.Array:
+    """For each wanted key, the bytes of the cards or actions that have it, in order."""
+    order = np.argsort(keys, kind="stable")
+    opening = np.flatnonzero(opens_run(keys[order]))
+    which = find(keys[order][opening], wanted)
+    places, at = members(np.concatenate([opening, [len(keys)] * 2]), np.where(which < 0, len(opening), which))
+    return blobs(at, items.take(order.take(places)))
+
+
 class Play:
-    def __init__(self, stream: Stream, events: Events, problems: Problems) -> None:
-        self._as_dealt = events
+    def __init__(self, stream: Stream, events: Events, card: Column, problems: Problems) -> None:
+        """`card` has each event's."""
+        self._as_dealt, self.card = events, card
         self.events = events = events.after_switches()
-        self._words = pa.array([event.what for event in stream.distinct], pa.string())
-        self._event = stream.event
         moves = events.where(Kind.CARD, Kind.ACTION)
         # Those betting behind make no decisions.
         self.moves = moves[(events.seat[moves] != DEALER) & (events.spot[moves] == 1)]
@@ -91,17 +100,6 @@ class Play:
         order = np.argsort(places, kind="stable")
         return places[order], np.append(self.key_of(self.actions), partners[silent] << HAND_BITS | 1)[order]
 
-    def words(self, places: Any) -> pa.Array:
-        return self._words.take(self._event[places])
-
-    def listed(self, places: Ints, keys: Ints, wanted: Ints) -> pa.Array:
-        """For each wanted key, the words of its events, in order."""
-        order = np.argsort(keys, kind="stable")
-        opening = np.flatnonzero(opens_run(keys[order]))
-        texts = joined(self.words(places[order]), np.concatenate([opening, [len(keys)] * 2]), " ")
-        which = find(keys[order][opening], wanted)
-        return texts.take(np.where(which < 0, len(opening), which))
-
     def second_cards(self, seats: Ints) -> pa.Array:
         """As dealt, where a split hides it: for the seats that split, or that switched with one that did. Else null."""
         dealt, switched = self._as_dealt, self.events.seat_key(self.events.switches())
@@ -111,4 +109,4 @@ class Play:
         cards = cards[count_before(dealt.seat_key(cards)) == 1]
         cards = cards[np.argsort(dealt.seat_key(cards))]
         places = find(dealt.seat_key(cards), seats)
-        return self.words(cards).take(pa.array(places, mask=places < 0))
+        return nullable(picked(self.card[cards], places, 0), places >= 0)

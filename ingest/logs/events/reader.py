@@ -1,4 +1,4 @@
-"""Reads an event log, a block at a time, and yields the rows of each round once the table's next one has begun."""
+"""Reads an event log, a block at a time, and yields each round once the table's next one has begun."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -23,7 +23,10 @@ from ingest.logs.layouts.sheets import Sheet, Tally
 from ingest.logs.limits import MAX_BAD_ROWS
 from ingest.logs.values.times import TimeReader
 from ingest.model.columns import Ints
-from ingest.rules.events import Kind, opens_run
+from ingest.model.events import Kind
+from ingest.model.names import Names
+from ingest.model.rounds import RoundSet
+from ingest.rules.events import opens_run
 from ingest.runtime.ahead import ahead
 
 
@@ -32,13 +35,14 @@ class EventReader:
         self,
         source: Source,
         number: int,
+        names: Names,
         dialect: Dialect,
         tally: Tally,
         earlier: Earlier | None,
         given: Iterator[tuple[bytes, Ints]] | None = None,
     ) -> None:
         """`number` marks each row as this file's. A layout has `given` blocks of JSON Lines, with each one's line."""
-        self.given = given
+        self.given, self.names = given, names
         self.source, self.number, self.tally, self.earlier = source, number, tally, earlier
         self.lines = LineReader(dialect if given else replace(dialect, reread=self._as_sheets), number, tally)
         self.tables: dict[int, TableState] = {}
@@ -47,7 +51,7 @@ class EventReader:
         self._left_pending: set[int] = set()  # tables whose last round in an earlier file was pending
         self._unreadable = self._made_no_row = 0
 
-    def rows(self) -> Iterator[pa.Table]:
+    def rounds(self) -> Iterator[RoundSet]:
         if not self.given and opening_text(self.source).lstrip().startswith(("[", "{\n", "{\r")):
             raise PitwatchError(f"{self.source.name}: an event log has one JSON object on each line (JSON Lines)")
         held: list[Stream] = []
@@ -58,9 +62,9 @@ class EventReader:
                 last = round_[np.roll(opens_run(stream.table), -1) & (stream.table != NO_TABLE)]
                 going_on = np.isin(round_, last[np.bincount(round_)[last] <= MAX_ROUND_EVENTS])
                 held = [stream.take(np.flatnonzero(going_on)).compacted()]
-                yield from self._rows_of(stream.take(~going_on), log_ends=False)
+                yield from self._rounds_in(stream.take(~going_on), log_ends=False)
         for stream in held:
-            yield from self._rows_of(stream, log_ends=True)
+            yield from self._rounds_in(stream, log_ends=True)
         self.tally.skipped += self._made_no_row
 
     def _streams(self) -> Iterator[Stream]:
@@ -105,21 +109,19 @@ class EventReader:
                     self._left_pending.add(table)
                 yield Stream.of(carried.steps, table, carried.round)
 
-    def _rows_of(self, stream: Stream, log_ends: bool) -> Iterator[pa.Table]:
+    def _rounds_in(self, stream: Stream, log_ends: bool) -> Iterator[RoundSet]:
         if not len(stream.event):
             return
         other_games = [self.lines.tables[name] for name in self._other_games if name in self.lines.tables]
-        rounds = Rounds(stream, self.number, self.tables, other_games, self.lines.dialect, log_ends)
+        rounds = Rounds(stream, self.number, self.tables, other_games, self.lines.dialect, self.names, log_ends)
         carried = (stream.span[rounds.heads] == 0) & rounds.begun
         left_pending = carried & np.isin(stream.table[rounds.heads], list(self._left_pending))
         # A whole round is offered again for more play, or to keep a shuffle that no later round here will keep.
         more_play = np.add.reduceat(stream.span * (rounds.events.kind <= Kind.VOID), rounds.heads) > 0
-        rows, skipped = rounds.rows(
-            list(self.lines.tables), ~carried | left_pending | more_play | log_ends, left_pending
-        )
-        self._made_no_row += skipped
-        if len(rows):
-            yield rows
+        chosen = rounds.chosen(list(self.lines.tables), ~carried | left_pending | more_play | log_ends, left_pending)
+        self._made_no_row += int(stream.span.sum() - chosen.entries.span.sum())
+        if len(chosen):
+            yield chosen
 
     def _as_sheets(self) -> Iterator[Sheet]:
         """The times and amounts as text, for when one could be read two ways and the others may settle it."""

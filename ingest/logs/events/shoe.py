@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ingest.logs.events.sequence import Habit, Left, Parts, ShoeState
 from ingest.logs.events.stream import Stream
 from ingest.logs.formats.grid import Ints
-from ingest.rules.events import MAIN, Events, Kind
+from ingest.model.cards import encode_cards
+from ingest.model.events import EventSequence, Habit, Kind, Left, ShoeState
+from ingest.rules.events import MAIN, Events
 
 MOST_BURNED = 60
 PLAY = (Kind.BET, Kind.CARD, Kind.ACTION, Kind.SETTLE, Kind.VOID)
@@ -21,13 +22,13 @@ class TableState(NamedTuple):
     habits: int = 0
 
     @classmethod
-    def before(cls, parts: Parts, shoe: str | None) -> "TableState":
+    def before(cls, sequence: EventSequence, shoe: str | None) -> "TableState":
         """As a stored round began, so that its events can be followed again."""
-        state, kinds = ShoeState.read(parts.shoe), [event.kind for event in parts.listed()]
+        state, kinds = sequence.shoe, [step.event.kind for step in sequence.steps]
         under_way = min((kinds.index(kind) for kind in _UNDER_WAY if kind in kinds), default=len(kinds))
         if state.burned and (burns := kinds[:under_way].count(Kind.BURN)):
             state = state._replace(burned=state.burned[:-burns])
-        return cls(shoe, state, int(parts.habits))
+        return cls(shoe, state, sequence.habits)
 
 
 def follow_tables(stream: Stream, events: Events, starts: Ints, tables: dict[int, TableState]) -> list[TableState]:
@@ -63,12 +64,12 @@ def _follow_round(
         elif event.kind is Kind.CUT_CARD:
             cut = True
         elif event.kind is Kind.BURN:
-            burned = None if burned is None else (*burned[: MOST_BURNED - 1], event.what)
+            burned = None if burned is None else burned[: MOST_BURNED - 1] + encode_cards(event.what)
         elif event.kind is Kind.LOST and place + 1 < end and stream.at(place + 1).kind in PLAY:
             burned = None
         else:  # a shuffle, or a lost line where one could have been
             shoe, shuffled, left = event.name or None, int(stream.written[place]), Left.SHUFFLED
-            burned, cut, began_past_cut = () if event.kind is Kind.SHUFFLE else None, False, False
+            burned, cut, began_past_cut = b"" if event.kind is Kind.SHUFFLE else None, False, False
     name, state = own or (shoe, (shuffled, burned, began_past_cut))
     left = left or (Left.AT_THE_CUT if cut else Left.IN_PLAY)
     return TableState(name, ShoeState(*state, left), habits), TableState(shoe, ShoeState(shuffled, burned, cut), habits)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ingest.logs.limits import MAX_SEAT
 from ingest.model.cards import ACE, best_total, encode_cards, is_soft, value_of
-from ingest.rules.events import Event, Kind
+from ingest.model.events import Event, Kind
 
 
 class BrokenError(Exception):

@@ -5,10 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ingest.logs.events.sequence import Step
 from ingest.logs.formats.grid import Ints
+from ingest.model.events import Event, Step
 from ingest.rules.batch import NONE
-from ingest.rules.events import Event
 
 NO_TABLE = -1
 

@@ -1,29 +1,24 @@
 """Matches each round's settlements to its bets, and makes a row for each hand of each bettor."""
 
-import json
-from typing import Any
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ingest.logs.events.play import Play, Problems, find, picked, runs_of
-from ingest.logs.events.sequence import joined
+from ingest.logs.events.play import Play, Problems, find, listed, picked, runs_of
 from ingest.logs.events.splits import place_settles
 from ingest.logs.events.stream import Stream
-from ingest.logs.formats.grid import Ints
+from ingest.model.arrow import nullable
 from ingest.model.cards import Action
-from ingest.rules.batch import NONE
+from ingest.model.columns import NONE, Column, Ints, Mask
+from ingest.model.events import Kind
+from ingest.model.hands import HAND_BITS, SEAT_BITS, SPOT_BITS
+from ingest.model.records import SideWager
 from ingest.rules.events import (
     FIRST_SIDE_BET,
-    HAND_BITS,
     INSURANCE,
     MAIN,
     PROMO,
-    SEAT_BITS,
-    SPOT_BITS,
     TIP,
-    Kind,
     among,
     count_before,
     opens_run,
@@ -41,7 +36,7 @@ def _last_of_each(places: Ints, keys: Ints) -> tuple[Ints, Ints]:
 
 
 def _amounts(values: Ints) -> pa.Array:
-    return pa.array(values, mask=values == NONE)
+    return nullable(values, values != NONE)
 
 
 class Wagers:
@@ -111,9 +106,10 @@ class Wagers:
         amounts = np.array([self.play.split_bets[key] for key in keys.tolist()], np.int64)
         return np.where(self._seated(), picked(amounts, find(keys, self.seat << HAND_BITS | self.hand), NONE), NONE)
 
-    def _seated(self) -> Any:
+    def _seated(self) -> Mask:
         spots = self.rows >> HAND_BITS
-        return spots == spots[np.maximum.accumulate(np.where(opens_run(self.seat), np.arange(len(spots)), 0))]
+        seated: Mask = spots == spots[np.maximum.accumulate(np.where(opens_run(self.seat), np.arange(len(spots)), 0))]
+        return seated
 
     def _check(self, placed: Ints) -> None:
         events, moves, settles = self.events, self.play.moves, self.settles
@@ -153,22 +149,23 @@ class Wagers:
         others = ~np.isin(events.wager[self.bets], (MAIN, PROMO)) & (self.bet_net == NONE)
         return np.concatenate([self.round[~paid & ~self._nothing_at_stake()], events.round[self.bets[others]]])
 
-    def _nothing_at_stake(self) -> Any:
-        return (self.bet == 0) & (self._wager(PROMO, self.events.amount[self.bets]) == NONE)
+    def _nothing_at_stake(self) -> Mask:
+        nothing: Mask = (self.bet == 0) & (self._wager(PROMO, self.events.amount[self.bets]) == NONE)
+        return nothing
 
     def _wager(self, wager: int, of_bets: Ints) -> Ints:
         values, which = np.full(len(self.rows), NONE), (self.events.wager[self.bets] == wager) & (self.bet_row >= 0)
         values[self.bet_row[which]] = of_bets[which]
         return values
 
-    def _summed(self, which: Any) -> Ints:
+    def _summed(self, which: Mask) -> Ints:
         which = which & (self.settle_row >= 0)
         sums = np.full(len(self.rows), NONE)
         sums[self.settle_row[which]] = 0
         np.add.at(sums, self.settle_row[which], self.events.amount[self.settles[which]])
         return sums
 
-    def columns(self) -> dict[str, Any]:
+    def columns(self) -> dict[str, Column]:
         play, amounts, net = self.play, self.events.amount[self.bets], self._summed(self.is_first & self.is_main)
         of_seat = self.seat << HAND_BITS | self.hand
         return {
@@ -178,7 +175,7 @@ class Wagers:
             "player": self._players(),
             "bet": self.bet,
             "stake": _amounts(self._stakes(of_seat)),
-            "cards": play.listed(play.cards, play.key_of(play.cards), of_seat),
+            "cards": listed(play.card[play.cards], play.key_of(play.cards), of_seat),
             "actions": self._actions(of_seat),
             "net": _amounts(np.where((net == NONE) & self._nothing_at_stake(), 0, net)),
             "insurance": _amounts(self._wager(INSURANCE, amounts)),
@@ -220,7 +217,8 @@ class Wagers:
     def _actions(self, of_seat: Ints) -> pa.Array:
         """Null behind a split that is settled with no hand: the log does not show whether it was followed."""
         play, events = self.play, self.events
-        actions = play.listed(*play.actions_by_hand(), of_seat)
+        places, keys = play.actions_by_hand()
+        actions = listed(events.action[places], keys, of_seat)
         vague = self.settles[self.is_main & (events.hand[self.settles] == 0) & (events.spot[self.settles] > 1)]
         vague = vague[play.hands_at(events.seat_key(vague)) > 1]
         if not len(vague):
@@ -229,15 +227,14 @@ class Wagers:
         return pc.if_else(unshown, None, actions)
 
     def _side_bets(self) -> pa.Array | None:
+        """A list for each row, in order of name."""
         sides = np.flatnonzero((self.events.wager[self.bets] >= FIRST_SIDE_BET) & (self.bet_row >= 0))
         if not len(sides):
             return None
-        names = self.play.words(self.bets[sides]).dictionary_encode()
-        ranks = pc.rank(names.dictionary).take(names.indices).to_numpy()
-        order = np.lexsort((ranks, self.bet_row[sides]))
-        sides, quoted = sides[order], pa.array(map(json.dumps, names.dictionary.to_pylist())).take(names.indices)
-        bet, net = pa.array(self.events.amount[self.bets[sides]]), _amounts(self.bet_net[sides])
-        texts = quoted.take(order), ":[", bet.cast(pa.string()), ",", net.cast(pa.string()).fill_null("null"), "]"
-        offsets = np.searchsorted(self.bet_row[sides], np.arange(len(self.rows) + 1))
-        members = joined(pc.binary_join_element_wise(*texts, ""), offsets, ",")
-        return pc.if_else(np.diff(offsets) > 0, pc.binary_join_element_wise("{", members, "}", ""), None)
+        _, first, which = np.unique(self.events.wager[self.bets[sides]], return_index=True, return_inverse=True)
+        names = pa.array([self.stream.at(place).what for place in self.bets[sides[first]]], pa.string())
+        order = np.lexsort((pc.rank(names).to_numpy()[which], self.bet_row[sides]))
+        sides, names = sides[order], names.take(which[order])
+        columns = [names, pa.array(self.events.amount[self.bets[sides]]), _amounts(self.bet_net[sides])]
+        offsets = np.searchsorted(self.bet_row[sides], np.arange(len(self.rows) + 1)).astype(np.int32)
+        return pa.ListArray.from_arrays(offsets, pa.StructArray.from_arrays(columns, SideWager._fields))

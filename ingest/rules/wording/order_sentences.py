@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
+from ingest.model.events import DEALER, WAGERS, Event, Kind
 from ingest.model.money import Denomination
-from ingest.rules.events import DEALER, WAGERS, Event, Kind
 
 _DOES = {"even-money": "takes even money", "cash-out": "cashes out", "switch": "switches its second card"}
 

@@ -23,7 +23,7 @@ CREATE TABLE round_versions (
     void TEXT,
     doubt TEXT,
     lacks TINYINT USING COMPRESSION rle,  -- bits of ingest.model.marks.Lacks
-    sequence TEXT,  -- the round's events in order, from an event log; see ingest.logs.events.sequence
+    sequence TEXT,  -- the round's events in order, from an event log; see ingest.warehouse.sequence_text
     import_id INTEGER NOT NULL USING COMPRESSION rle,
     sheet TEXT,
     line BIGINT NOT NULL USING COMPRESSION bitpacking,
