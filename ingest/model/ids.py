@@ -1,6 +1,7 @@
 """Ids that depend only on what a log says, so that the same log gives the same ids on any machine."""
 
 import hashlib
+from functools import lru_cache
 
 import numpy as np
 
@@ -38,7 +39,13 @@ def round_ids(written: Ints, utc_offset: Column, timed: Column, *hashes: Column)
 
 
 def finding_id(round_id: int, *where: object) -> str:
-    return hashlib.blake2b(repr((round_id, *where)).encode(), digest_size=8).hexdigest()
+    """A hash of the `repr` of them all, as one tuple."""
+    return hashlib.blake2b(b"(%d, %b" % (round_id, _rest_of_tuple(*where)), digest_size=8).hexdigest()
+
+
+@lru_cache(4096, typed=True)
+def _rest_of_tuple(*where: object) -> bytes:
+    return repr(where)[1:].encode()
 
 
 def shown_id(round_id: int) -> str:

@@ -79,6 +79,10 @@ def _wrong_insurance(it: Breach) -> str:
     return f"insurance of {spell(it.insurance)} on a bet of {spell(it.hand.bet)}, which is {than_half} than half"
 
 
+def outside_limits(bet: int, terms: Terms) -> str:
+    return f"bet {terms.spell(bet)} at a table that takes bets of {limits(terms.rules)}"
+
+
 def _misdealt(it: Breach) -> str:
     cards, due = it.cards, 2 + it.actions.count(Action.HIT) + it.actions.count(Action.DOUBLE)
     if len(cards) < 2:
@@ -170,14 +174,7 @@ _SENTENCES = (
         },
     ),
     _Sentence(
-        "bet-outside-limits",
-        True,
-        "bet",
-        {
-            Fault.BET_OUTSIDE_LIMITS: lambda it: (
-                f"{it.terms.spell(it.hand.bet)} at a table that takes bets of {limits(it.terms.rules)}"
-            )
-        },
+        "bet-outside-limits", True, "", {Fault.BET_OUTSIDE_LIMITS: lambda it: outside_limits(it.hand.bet, it.terms)}
     ),
 )
 # The bits of Fault that each code stands for.

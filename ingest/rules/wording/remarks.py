@@ -4,6 +4,7 @@ read under the wrong rules has a finding on nearly every hand.
 
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import repeat
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -16,7 +17,7 @@ from ingest.rules.card_order import in_fitting_order
 from ingest.rules.rulebook import write_rulebook
 from ingest.rules.seating import Seating
 from ingest.rules.wording import mispays
-from ingest.rules.wording.procedure import Breach, dealer_faults, hand_faults
+from ingest.rules.wording.procedure import Breach, dealer_faults, hand_faults, outside_limits
 from ingest.rules.wording.seen import DealersHand, PlayersHand, Terms, who
 
 THE_ROUND = -1
@@ -43,10 +44,11 @@ def remarks_on(batch: Batch, verdicts: Verdicts, side_names: Sequence[str]) -> l
     sides, rounds = np.flatnonzero(verdicts.side_bets.error), np.flatnonzero(verdicts.rounds.faults)
     if not any(map(len, (faulted, mispaid, insured, tipped, sides, rounds))):
         return []
-    writer = _Writer(batch, verdicts)
+    writer, only_limits = _Writer(batch, verdicts), out.faults[faulted] == Fault.BET_OUTSIDE_LIMITS.value
     remarks = [
         *writer.on_dealers(rounds),
-        *writer.on_procedure(faulted),
+        *writer.on_procedure(faulted[~only_limits]),
+        *writer.on_limits(faulted[only_limits]),
         *writer.on_main_bets(mispaid),
         *writer.on_insurance(insured),
         *writer.on_tips(tipped),
@@ -167,6 +169,18 @@ class _Writer:
                 yield Remark(round_, row, code, f"{bettor if of_the_seat else name} {words}")
             if faults & _WRONG_RESULT:
                 yield Remark(round_, row, "wrong-result", f"{name} {mispays.wrong_result(hand, dealer, result, terms)}")
+
+    def on_limits(self, rows: Column) -> Iterator[Remark]:
+        """For hands with no other fault, whose cards need no look. Under wrong limits that is nearly all of them."""
+        hands, rounds = self.batch.hands, self.seating.round_of_hand[rows]
+
+        @cache
+        def message(rules: int, seat: int, spot: int, bet: int, currency: int) -> str:
+            return f"{who(seat, spot)} {outside_limits(bet, self.terms(rules, currency))}."
+
+        found = _values(rows, hands.seat, hands.spot, hands.bet, hands.currency)
+        messages = map(message, self.batch.rounds.rule_set[rounds].tolist(), *found)
+        return map(Remark, rounds.tolist(), rows.tolist(), repeat("bet-outside-limits"), messages)
 
     def on_main_bets(self, rows: Column) -> Iterator[Remark]:
         if not len(rows):
