@@ -1,6 +1,7 @@
 """Splits a long CSV into cells in one compiled pass, keeping a column's repeated cells once.
 
 Only plain rows are read here. A row with a line break or a stray quote in it, or with too many cells, is marked odd.
+`delimited` has the measurement that keeps this, in place of a library's reader.
 """
 
 from typing import Any, NamedTuple
