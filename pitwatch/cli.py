@@ -62,3 +62,5 @@ def main() -> None:
         for change in error.changes if isinstance(error, StaleError) else ():
             click.echo(f"  {visible(change)}", err=True)
         sys.exit(2)
+    finally:
+        gc.freeze()  # or Python spends a fifth of a second on garbage as it exits

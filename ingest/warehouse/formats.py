@@ -13,12 +13,13 @@ from ingest.warehouse.file_modes import draft_of
 FORMAT = 2  # schema/ describes it; migration.py brings an older file up to it
 STORAGE = "STORAGE_VERSION 'v2.0.0'"  # so that a later DuckDB does not choose a layout that this one cannot read
 MEMORY_A_THREAD, MOST_THREADS = 160_000_000, 8
+MOST_IN_LOG = "64MB"  # at the default, a busy floor's every commit rewrites the ends of all the tables
 # All that an answer or a digest depends on is set here, so that another default in a later DuckDB changes nothing.
 _SETTINGS = {
     "autoinstall_known_extensions": "false",
     "autoload_known_extensions": "false",
     "write_buffer_row_group_count": "1",
-    "checkpoint_threshold": "64MB",  # at the default, a busy floor's every commit rewrites the ends of all the tables
+    "checkpoint_threshold": MOST_IN_LOG,
     "preserve_insertion_order": "true",
     "default_order": "ascending",
     "default_null_order": "nulls_last",

@@ -15,6 +15,8 @@ import pyarrow as pa
 
 from ingest.logs.formats.sources import Source
 from ingest.logs.formats.text import text_blocks
+from ingest.model.arrow import blobs
+from ingest.model.columns import offsets_of
 from ingest.runtime.ahead import side_thread
 from ingest.runtime.decoding import wide_encoding
 from ingest.warehouse.store import Change, Store
@@ -52,11 +54,12 @@ class _Pieces:
                     self._new.append((piece, self.scratch.write(pa.compress(data, "zstd"))))
         return whole.hexdigest()
 
-    def new(self) -> Iterator[list[dict[str, object]]]:
+    def new(self) -> Iterator[pa.Table]:
         self.scratch.seek(0)
         for start in range(0, len(self._new), PIECES_AT_ONCE):
-            some = self._new[start : start + PIECES_AT_ONCE]
-            yield [{"piece": piece, "data": self.scratch.read(size)} for piece, size in some]
+            pieces, sizes = zip(*self._new[start : start + PIECES_AT_ONCE], strict=True)
+            data = np.frombuffer(self.scratch.read(sum(sizes)), np.uint8)
+            yield pa.table({"piece": pieces, "data": blobs(offsets_of(sizes), data)})
 
 
 def _line_ends(data: bytes) -> int | None:

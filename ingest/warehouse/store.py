@@ -20,7 +20,7 @@ from ingest.model.money import Tender
 from ingest.model.names import Names
 from ingest.warehouse.digests import FIRST_HEAD, Link, TableDigest, head_after
 from ingest.warehouse.file_modes import copy_mode, private_like
-from ingest.warehouse.formats import connect
+from ingest.warehouse.formats import MOST_IN_LOG, connect
 from ingest.warehouse.loading import Loading
 
 Parameters = Sequence[Any] | Mapping[str, Any]
@@ -212,7 +212,7 @@ class Store:
     @contextmanager
     def change(self, kind: str, who: str, reason: str | None = None) -> Iterator["Change"]:
         """One link of the hash chain. If nothing is added, there is no link."""
-        with self.writing():
+        with ExitStack() as afterwards, self.writing():
             latest = self.execute("SELECT id, head FROM changes ORDER BY id DESC LIMIT 1").fetchall()
             last, head = latest[0] if latest else (0, FIRST_HEAD)
             change = Change(self, last + 1, kind, who, reason)
@@ -220,9 +220,21 @@ class Store:
                 yield change
                 change.hold_back()
             change.flush()
+            if change.is_large:
+                afterwards.enter_context(self._without_log())
             if change.digests:
                 link = change.link()
                 self.insert("changes", [link._asdict() | {"head": head_after(head, link)}])
+
+    @contextmanager
+    def _without_log(self) -> Iterator[None]:
+        """Commits straight to the file. DuckDB takes long blobs for a small change, and would write them twice."""
+        self.execute("SET checkpoint_threshold = '1MB'")
+        try:
+            yield
+        finally:
+            with suppress(duckdb.Error):  # the commit has failed, and will say why
+                self.execute(f"SET checkpoint_threshold = '{MOST_IN_LOG}'")
 
 
 def _whole_groups(rows: pa.Table) -> pa.Table:
@@ -244,6 +256,7 @@ class Change:
         self.closing = ExitStack()  # what ends after all else that the change does, and may still add to it
         self._waiting: dict[str, list[pa.Table]] = defaultdict(list)
         self._singles: dict[str, list[Mapping[str, object]]] = defaultdict(list)  # one costs as much to hash as 200
+        self.is_large = False  # it filled a row group
         self._holding = False
         self._loading: Loading | None = None
 
@@ -276,6 +289,7 @@ class Change:
         if not self._holding or (table == "pieces" and sum(part.nbytes for part in waiting) > MOST_WAITING):
             self._insert(table)
         elif (count := sum(map(len, waiting))) >= ROW_GROUP:
+            self.is_large = True
             if not self._loading and self.store.cursors == 1:
                 self._loading = Loading(self.store.new_cursor())
                 self.closing.callback(self._loading.end)
