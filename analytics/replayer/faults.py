@@ -6,7 +6,7 @@ from analytics.casino import Casino
 from analytics.replayer.felt import Felt, Mark, Place
 from analytics.replayer.records import Held, SeatedHand, Step
 from analytics.rounds.findings import StoredFinding
-from analytics.rounds.shoes import days_around
+from analytics.rounds.shoes import dealt_around
 from ingest.model.cards import encode_cards
 from ingest.model.hands import side_key
 from ingest.rounds.judging import Judged
@@ -53,8 +53,8 @@ class PostedRule(TypedDict):
 def card_too_many(casino: Casino, judged: Judged) -> int | None:
     """The count that went over in one round's shoe, as ShoeVerdicts gives it."""
     round_id = int(judged.rounds.heads.round_id[0])
-    days = days_around(casino, round_id)
-    dealt = days.dealt if days and round_id in days.dealt.round_id else as_dealt(judged)
+    around = dealt_around(casino, round_id)
+    dealt = around.dealt if around else as_dealt(judged)
     over = (each for each in follow(dealt).breaches if each.code == IMPOSSIBLE_CARD)
     return next((each.seen for each in over if dealt.round_id[each.round] == round_id), None)
 

@@ -2,19 +2,20 @@
 
 from datetime import date, datetime, timedelta
 from decimal import Decimal
-from typing import NotRequired, TypedDict
+from typing import NamedTuple, NotRequired, TypedDict
 
 import numpy as np
 
 from analytics.casino import Casino
 from analytics.derived.tallies.counting import HI_LO
 from analytics.rounds.lists import parse_id, rounds_by_id
-from ingest.model.columns import Ints, group_of
+from ingest.model.columns import Ints, group_of, taken
 from ingest.model.ids import shown_id
 from ingest.model.moments import day_at, moment_at
-from ingest.model.rounds import Heads
-from ingest.rounds.days import TableDays
-from ingest.rounds.shoes import LONGEST_SHOE
+from ingest.model.rounds import RoundSet
+from ingest.model.verdicts import Settled
+from ingest.rounds.days import RuleSet, dealings
+from ingest.rounds.shoes import LONGEST_SHOE, Dealings, in_dealing_order, shoes_of
 from ingest.rules.house_rules import HouseRules
 from ingest.warehouse.stored import load_rounds, stored_rule_sets
 
@@ -60,18 +61,25 @@ class ShoeDetail(TypedDict):
     next: Neighbour | None
 
 
+class Around(NamedTuple):
+    settled: Settled
+    dealt: Dealings
+    rule_sets: dict[int, RuleSet]
+
+
 def shoe_detail(casino: Casino, round_id: str) -> ShoeDetail | None:
     """The shoe that a round was dealt from. None if there is no such round, or it names no shoe."""
     with casino.store.transaction():
-        days = days_around(casino, number := parse_id(round_id))
-        if days is None or number not in days.dealt.round_id:
+        around = dealt_around(casino, number := parse_id(round_id))
+        if around is None:
             return None
-        heads, placed, labels = days.settled.rounds.heads, days.settled.placings, days.names.labels
+        settled, dealt, rule_sets = around
+        heads, placed, labels = settled.rounds.heads, settled.placings, settled.rounds.names.labels
         # A continuous shuffler's rounds are each alone, but are shown together under their name.
-        shoe = group_of(np.where(days.dealt.continuous, np.diff(heads.shoe, prepend=-1) != 0, days.shoes.opens))
+        shoe = group_of(np.where(dealt.continuous, np.diff(heads.shoe, prepend=-1) != 0, shoes_of(dealt).opens))
         whole = np.flatnonzero(shoe == shoe[np.argmax(heads.round_id == number)])
         run, first, after = whole[:MOST_ROUNDS], whole[0], whole[-1] + 1
-        rules, table = days.rule_sets[placed.rule_set[first]].rules, labels[heads.table[first]]
+        rules, table = rule_sets[placed.rule_set[first]].rules, labels[heads.table[first]]
         finished = (heads.shoe[after:] != heads.shoe[first]).any() or _dealt_later(
             casino, table, placed.time[after - 1]
         )
@@ -90,19 +98,20 @@ def shoe_detail(casino: Casino, round_id: str) -> ShoeDetail | None:
         continuous=rules.shuffle == "continuous",
         finished=bool(finished),
         counted=counted,
-        cards=int(days.dealt.shown_at[run[-1] + 1] - days.dealt.shown_at[first]),
+        cards=int(dealt.shown_at[run[-1] + 1] - dealt.shown_at[first]),
         hands=sum(row["hands"] for row in listed),
         bet=sum((row["bet"] for row in listed), Decimal(0)),
         win=sum((row["win"] for row in listed), Decimal(0)),
         findings=sum(row["findings"] for row in listed),
-        rounds=[{**row, **depth} for row, depth in zip(listed, _depths(days, run, rules, counted), strict=True)],
+        rounds=[{**row, **depth} for row, depth in zip(listed, _depths(dealt, run, rules, counted), strict=True)],
         rounds_left_out=len(whole) - len(run),
-        previous=_neighbour(days, heads, np.flatnonzero(shoe == shoe[first] - 1)),
-        next=_neighbour(days, heads, np.flatnonzero(shoe == shoe[first] + 1)),
+        previous=_neighbour(settled.rounds, np.flatnonzero(shoe == shoe[first] - 1)),
+        next=_neighbour(settled.rounds, np.flatnonzero(shoe == shoe[first] + 1)),
     )
 
 
-def days_around(casino: Casino, round_id: int | None) -> TableDays | None:
+def dealt_around(casino: Casino, round_id: int | None) -> Around | None:
+    """The rounds that could share a shoe with this one, in the order dealt. None unless it counts and names a shoe."""
     store = casino.store
     found = store.rows('SELECT "table", gaming_day, instant, line FROM now_rounds WHERE round_id = ?', [round_id])
     if not found:
@@ -111,16 +120,21 @@ def days_around(casino: Casino, round_id: int | None) -> TableDays | None:
         store,
         """gaming_day BETWEEN $gaming_day::DATE - 1 AND $gaming_day::DATE + 1 AND "table" = $table
            AND abs(epoch(instant - $instant::TIMESTAMP)) <= $reach AND shoe IS NOT NULL
-           AND (timed OR abs(line - $line::BIGINT) <= $lines)""",
+           AND status <> 'pending' AND (timed OR abs(line - $line::BIGINT) <= $lines)""",
         found[0] | {"reach": 2 * _LONGEST.total_seconds(), "lines": _NEAR_LINES},
     )
-    return TableDays.of(stored, stored_rule_sets(store)) if len(stored) else None
-
-
-def _neighbour(days: TableDays, heads: Heads, rounds: Ints) -> Neighbour | None:
-    if not len(rounds):
+    if round_id not in stored.rounds.heads.round_id:
         return None
-    return Neighbour(round_id=shown_id(heads.round_id[rounds[0]]), shoe=days.names.labels[heads.shoe[rounds[0]]])
+    rule_sets = stored_rule_sets(store)
+    order = in_dealing_order(dealt := dealings(stored, rule_sets))
+    return Around(stored.take(order), taken(dealt, order), rule_sets)
+
+
+def _neighbour(rounds: RoundSet, places: Ints) -> Neighbour | None:
+    if not len(places):
+        return None
+    heads, first = rounds.heads, places[0]
+    return Neighbour(round_id=shown_id(heads.round_id[first]), shoe=rounds.names.labels[heads.shoe[first]])
 
 
 def _dealt_later(casino: Casino, table: str | None, time: int) -> bool:
@@ -129,10 +143,10 @@ def _dealt_later(casino: Casino, table: str | None, time: int) -> bool:
     return bool(casino.store.value(later, [table, moment_at(time) + _LONGEST]))
 
 
-def _depths(days: TableDays, run: Ints, rules: HouseRules, counted: bool) -> list[Depth]:
-    at, depths = days.dealt.shown_at, []
+def _depths(dealt: Dealings, run: Ints, rules: HouseRules, counted: bool) -> list[Depth]:
+    at, depths = dealt.shown_at, []
     for place in run.tolist():
-        seen = days.dealt.shown[at[run[0]] : at[place]]
+        seen = dealt.shown[at[run[0]] : at[place]]
         depths.append(depth := Depth(cards_before=len(seen)))
         if counted:
             depth["running_count"] = running = int(HI_LO[seen].sum())
