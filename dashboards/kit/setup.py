@@ -7,6 +7,7 @@ from markupsafe import Markup
 
 from analytics.exports import to_json, visible
 from dashboards.kit import assets, current, filter_bar, links, navigation, words
+from dashboards.kit.compiled import CompiledTemplates
 from ingest.rules.catalogue import CODES
 
 
@@ -25,6 +26,7 @@ def register(app: Flask) -> None:
 
     templates = app.jinja_env
     templates.trim_blocks = templates.lstrip_blocks = True
+    templates.bytecode_cache = CompiledTemplates()
     templates.finalize = _printed
     templates.filters.update({word.__name__: word for word in words.FILTERS}, json=to_json)
     helpers = (

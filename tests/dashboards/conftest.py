@@ -10,7 +10,6 @@ from urllib.parse import urlsplit
 
 import pytest
 from flask.testing import FlaskClient
-from jinja2 import FileSystemBytecodeCache
 
 from analytics.service.service import Service
 from analytics.users import accounts
@@ -95,18 +94,12 @@ def patience(monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def compiled_templates(tmp_path_factory):
-    return FileSystemBytecodeCache(tmp_path_factory.mktemp("templates"))
-
-
-@pytest.fixture(scope="session")
-def app_on(compiled_templates):
+def app_on():
     """app_on(casino, **settings) makes the app."""
 
     def make(casino, **settings):
         app = create_app(casino, Settings(port=0, **settings))
         app.testing, app.test_client_class = True, Client
-        app.jinja_env.bytecode_cache = compiled_templates
         return app
 
     return make

@@ -32,3 +32,16 @@ def test_health_fails_with_the_database_and_errors_are_still_explained(client, c
     casino.close()
     assert client.get("/healthz").status_code == 503
     assert "Something went wrong" in client.get("/imports").text
+
+
+def test_a_damaged_or_unwritable_cache_of_templates_does_no_harm(app_on, casino, tmp_path, monkeypatch):
+    def shown():
+        return app_on(casino).jinja_env.get_template("error.html").name
+
+    monkeypatch.setenv("PITWATCH_CACHE", str(tmp_path))
+    shown()
+    [kept] = (tmp_path / "templates").iterdir()
+    kept.write_bytes(kept.read_bytes()[:30])
+    assert shown() == "error.html"
+    monkeypatch.setenv("PITWATCH_CACHE", str(kept))  # a file, so that no folder can be made in it
+    assert shown() == "error.html"
