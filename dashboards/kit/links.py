@@ -11,6 +11,7 @@ from dashboards.kit.current import FILTERS
 
 # Browsers and proxies rewrite slashes and dots in a path even when they are percent-encoded.
 _AWKWARD = re.compile(r"[/\\~%\x00-\x1f]|^\.(?=\.?$)")
+_PLAIN = re.compile(r"[\w.-]+=[\w.-]+", re.ASCII)
 _ESCAPED = re.compile(r"~([01][0-9A-F]|2[5EF]|5C|7E)")
 
 
@@ -32,6 +33,12 @@ class NameConverter(PathConverter):
         return segment(value)
 
 
+def _pair(key: str, value: object) -> str:
+    """A page may have thousands of links, and nearly none of them needs quoting."""
+    plain = f"{key}={value}"
+    return plain if _PLAIN.fullmatch(plain) else urlencode({key: value}, doseq=True)
+
+
 def _address(path: str, given: dict[str, Any], changes: dict[str, Any]) -> str:
     if day := changes.pop("day", None):
         changes |= {"from": day, "to": day}
@@ -39,7 +46,7 @@ def _address(path: str, given: dict[str, Any], changes: dict[str, Any]) -> str:
     given |= {spelled.get(key, key): value for key, value in changes.items()}
     if given.get("from") or given.get("to"):
         given.pop("days", None)
-    query = urlencode({key: value for key, value in given.items() if value not in (None, "")}, doseq=True)
+    query = "&".join(filter(None, [_pair(key, value) for key, value in given.items() if value not in (None, "")]))
     return request.script_root + path + (f"?{query}" if query else "")
 
 
