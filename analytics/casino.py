@@ -1,18 +1,27 @@
 """One property's open database, as every question sees it."""
 
 import threading
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Self
+from typing import Any, Self, TypeVar
 
 from ingest.config.casino_file import CasinoFile
 from ingest.warehouse.store import Store
 from ingest.warehouse.stored import stored_casino_file
+
+T = TypeVar("T")
+
+
+class _Look(threading.local):
+    answers: dict[Hashable, Any] | None = None
 
 
 class Casino:
     def __init__(self, path: Path | str, create: bool = False) -> None:
         self.store = Store(Path(path), create)
         self.changed = threading.Event()  # set after each change to the rounds or the ledger
+        self._look = _Look()
 
     def __enter__(self) -> Self:
         return self
@@ -23,9 +32,31 @@ class Casino:
     def close(self) -> None:
         self.store.close()
 
+    @contextmanager
+    def one_look(self) -> Iterator[None]:
+        """One view of the data, in which `once` repeats no work. It joins an outer one. Write nothing inside it."""
+        outer = self._look.answers
+        self._look.answers = {} if outer is None else outer
+        try:
+            with self.store.transaction():
+                yield
+        finally:
+            self._look.answers = outer
+
+    def once(self, question: Callable[..., T], *arguments: Hashable) -> T:
+        """`question(self, *arguments)`. Inside `one_look` the answer is shared: do not alter it."""
+        answers = {} if self._look.answers is None else self._look.answers
+        if (question, arguments) not in answers:
+            answers[question, arguments] = question(self, *arguments)
+        found: T = answers[question, arguments]
+        return found
+
     @property
     def file(self) -> CasinoFile:
         """The casino file in force."""
+        return self.once(Casino._stored_file)
+
+    def _stored_file(self) -> CasinoFile:
         return stored_casino_file(self.store)
 
     @property

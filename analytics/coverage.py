@@ -17,17 +17,18 @@ class Coverage:
 
 
 def coverage(casino: Casino) -> Coverage:
-    found = casino.store.rows("""
-        SELECT shift, pit, "table", dealer, min(gaming_day) AS first_day, max(gaming_day) AS last_day
-        FROM (SELECT shift, pit, "table", dealer, gaming_day FROM floor_rollups
-              UNION ALL SELECT shift, pit, "table", NULL, gaming_day FROM ledger_rollups)
-        GROUP BY GROUPING SETS (shift, pit, "table", dealer)""")
+    # One grouping by the three places together costs half as much as one by each.
+    found = casino.store.execute("""
+        SELECT min(gaming_day), max(gaming_day) AS last_day, shift, pit, "table", NULL
+        FROM (SELECT shift, pit, "table", gaming_day FROM floor_rollups
+              UNION ALL SELECT shift, pit, "table", gaming_day FROM ledger_rollups) GROUP BY shift, pit, "table"
+        UNION ALL SELECT min(gaming_day), max(gaming_day), NULL, NULL, NULL, dealer FROM floor_rollups GROUP BY dealer
+        ORDER BY last_day""").fetchall()
     names = {
-        kind: dict(sorted((row[kind], row["last_day"]) for row in found if row[kind]))
-        for kind in ("shift", "pit", "table", "dealer")
+        kind: dict(sorted((row[column], row[1]) for row in found if row[column]))
+        for column, kind in enumerate(("shift", "pit", "table", "dealer"), 2)
     }
-    first_day = min((row["first_day"] for row in found), default=None)
-    return Coverage(first_day, max((row["last_day"] for row in found), default=None), names)
+    return Coverage(min((row[0] for row in found), default=None), found[-1][1] if found else None, names)
 
 
 def with_period(held: Coverage, scope: Scope, until: date | None = None) -> Scope:

@@ -38,9 +38,10 @@ NOBODY = "-"  # as an assignee to filter by
 
 _WORKED_OUT = {"amount": "money(amount)", "recovered": "money(recovered)", "others": "coalesce(others, [])"}
 _SELECT = ", ".join(f"{_WORKED_OUT[name]} AS {name}" if name in _WORKED_OUT else f'"{name}"' for name in COLUMNS)
-_SEVERITY = f"list_position({list(SEVERITIES)}, severity)"
-_SORTABLE = {name: f'"{name}"' for name in COLUMNS} | {"severity": _SEVERITY}
-_RANK = f"{_SEVERITY} DESC, list_position({list(KINDS)}, kind), abs(amount) DESC NULLS LAST, last_day DESC, id"
+SEVERITY = f"list_position({list(SEVERITIES)}, severity)"
+_SORTABLE = {name: f'"{name}"' for name in COLUMNS} | {"severity": SEVERITY}
+RANK = f"{SEVERITY} DESC, list_position({list(KINDS)}, kind), abs(amount) DESC NULLS LAST, last_day DESC, id"
+AMONG = "id IN (SELECT unnest($ids::TEXT[]))"
 _IN_SCOPE = {
     "first_day": "last_day >= $first_day",
     "last_day": "first_day <= $last_day",
@@ -64,7 +65,7 @@ class RaisedAlerts(NamedTuple):
 
 
 def alerts_where(scope: Scope, status: str, **wanted: str | None) -> tuple[str, dict[str, object]]:
-    """An SQL condition on `now_alerts`, and its named parameters."""
+    """An SQL condition on `alert_standings`, and its named parameters."""
     given = scope.where()[1] | {name: value for name, value in wanted.items() if value}
     for name, choices in (("kind", tuple(KINDS)), ("severity", SEVERITIES)):
         if name in given:
@@ -75,23 +76,23 @@ def alerts_where(scope: Scope, status: str, **wanted: str | None) -> tuple[str, 
     return " AND ".join(conditions), given
 
 
-def _with_news(since: int | None) -> str:
+def with_news(since: int | None) -> str:
     """News is what came to a waiting alert after both `since` and the last decision on it."""
     seen = f"greatest(decided_in, {'NULL' if since is None else int(since)})"
     return f"""(SELECT *, CASE WHEN status NOT IN ('open', 'acknowledged') THEN NULL WHEN raised_in > {seen} THEN 'new'
                                WHEN greatest(grew_in, version) > {seen} THEN 'new-evidence' END AS news
-                FROM now_alerts)"""
+                FROM alert_standings)"""
 
 
 def listed(
     casino: Casino, where: str, parameters: Mapping[str, object], paging: Paging = EVERYTHING, since: int | None = None
 ) -> list[Alert]:
-    sql = f"SELECT {_SELECT} FROM {_with_news(since)} WHERE {where} {paging.sql(_SORTABLE, _RANK)}"
+    sql = f"SELECT {_SELECT} FROM {with_news(since)} WHERE {where} {paging.sql(_SORTABLE, RANK)}"
     return casino.store.records(Alert, sql, parameters)
 
 
 def alerts_by_id(casino: Casino, ids: Collection[str], since: int | None = None) -> list[Alert]:
-    return listed(casino, "id IN (SELECT unnest($ids::TEXT[]))", {"ids": list(ids)}, since=since) if ids else []
+    return listed(casino, AMONG, {"ids": list(ids)}, since=since) if ids else []
 
 
 def list_alerts(
@@ -112,9 +113,12 @@ def list_alerts(
     """
     where, parameters = alerts_where(scope, status, kind=kind, severity=severity, assignee=assignee)
     where += " AND news IS NOT NULL" * only_news
+    paging = paging or Paging(limit=limit)
+    paging.order(_SORTABLE, RANK)  # a wrong sort is refused, even with nothing to list
     with casino.store.transaction():
-        total = casino.store.value(f"SELECT count(*) FROM {_with_news(since)} WHERE {where}", parameters)
-        return Listing(listed(casino, where, parameters, paging or Paging(limit=limit), since), COLUMNS, total)
+        total = casino.store.value(f"SELECT count(*) FROM {with_news(since)} WHERE {where}", parameters)
+        alerts = listed(casino, where, parameters, paging, since) if total and paging.limit != 0 else []
+    return Listing(alerts, COLUMNS, total)
 
 
 def count_alerts(
@@ -128,7 +132,7 @@ def count_alerts(
         AlertCounts,
         f"""SELECT count(*) FILTER ({chosen}) AS total, {counts},
                    money(coalesce(sum(recovered), 0) + coalesce(sum(on_findings), 0)) AS recovered
-            FROM now_alerts LEFT JOIN (
+            FROM alert_standings LEFT JOIN (
                 SELECT alert_id AS id, sum(recovered) AS on_findings FROM now_reviews JOIN alerted_findings USING (id)
                 WHERE recovered > 0 GROUP BY ALL
             ) USING (id) WHERE {where}""",
@@ -168,10 +172,10 @@ def alerts_raised_by_each(
         return [RaisedAlerts([], 0) for _ in imports]
     found = casino.store.execute(
         f"""SELECT id, kind, severity, title, coalesce(action, 'new-evidence'), tables, first_day, last_day
-            FROM now_alerts
+            FROM alert_standings
             LEFT JOIN (SELECT alert_id AS id, action FROM alert_history WHERE change = $change) USING (id)
             WHERE status IN ('open', 'acknowledged') AND coalesce(action <> 'decided', grew_in = $change)
-            ORDER BY {_RANK}""",
+            ORDER BY {RANK}""",
         {"change": change},
     ).fetchall()
 

@@ -1,16 +1,29 @@
 """The waiting alerts as a few items: each pattern with what it explains, and the small remainder of each shift."""
 
 from collections import Counter, defaultdict
+from collections.abc import Mapping
 from datetime import date
 from decimal import Decimal
-from typing import NamedTuple, TypedDict
+from typing import Any, NamedTuple, TypedDict, cast
 
 from analytics.alerts.explained import explained_by, is_pattern
-from analytics.alerts.queue import FLOOR, NoSuchAlert, alerts_by_id, alerts_where, list_alerts
+from analytics.alerts.queue import (
+    AMONG,
+    FLOOR,
+    RANK,
+    SEVERITY,
+    NoSuchAlert,
+    alerts_by_id,
+    alerts_where,
+    list_alerts,
+    listed,
+    with_news,
+)
 from analytics.alerts.shapes import WAITING, Alert
 from analytics.alerts.signals import alert_id
 from analytics.alerts.wording import shift_in_words
 from analytics.casino import Casino
+from analytics.derived.tray_rollups import shift_order
 from analytics.paging import Listing
 from analytics.scope import Scope
 from analytics.words import counted
@@ -53,39 +66,35 @@ class Undecided(NamedTuple):
 
 
 COLUMNS = tuple(Item.__annotations__)
+_SMALL = "(test IN ('findings', 'fixed-test') AND severity <> 'high')"
 
 
 def short_queue(
     casino: Casino, scope: Scope = FLOOR, assignee: str | None = None, since: int | None = None
 ) -> Listing[Item]:
     """Patterns and other large matters first, worst first; then each shift's remainder, latest first."""
-    with casino.store.transaction():
-        waiting = list_alerts(casino, scope, assignee=assignee, since=since)
-        shifts = _first_shifts(casino, scope)
+    where, given = alerts_where(scope, "queue", assignee=assignee)
+    with casino.one_look():
+        large = listed(casino, f"{where} AND NOT {_SMALL}", given, since=since)
         # A pattern's item holds all that a decision on it would reach, whatever the filters.
-        taken = explained_by(casino, [alert["id"] for alert in waiting if is_pattern(alert["kind"])])
-        beyond = alerts_by_id(casino, taken.keys() - {alert["id"] for alert in waiting}, since)
-        sql = "SELECT id FROM now_alerts WHERE status = 'open' AND decided_as = 'confirmed' AND test <> 'findings'"
-        reopened = {name for (name,) in casino.store.execute(sql).fetchall()}
-    members, rest = defaultdict(list), defaultdict(list)
-    leaders = []
-    for alert in (*waiting, *(each for each in beyond if each["status"] in WAITING)):
-        if alert["id"] in taken:
-            members[taken[alert["id"]]].append(alert)
-        elif alert["test"] == "fixed-test" and alert["severity"] != "high":
-            rest[alert["first_day"], -1, ""].append(alert)
-        elif alert["test"] == "findings" and alert["severity"] != "high":
-            rest[alert["first_day"], *shifts[alert["id"]]].append(alert)
-        else:
-            leaders.append(alert)
+        taken = explained_by(casino, [alert["id"] for alert in large if is_pattern(alert["kind"])])
+        of_taken = given | {"ids": list(taken)}
+        within = listed(casino, f"{where} AND {AMONG}", of_taken, since=since) if taken else []
+        beyond = alerts_by_id(casino, taken.keys() - {alert["id"] for alert in within}, since)
+        sql = "SELECT id FROM alert_standings WHERE status = 'open' AND decided_as = 'confirmed' AND test <> 'findings'"
+        reopened = {name for (name,) in casino.store.execute(sql).fetchall()} if large else set()
+        rest = _remainders(casino, f"{where} AND NOT {AMONG}", of_taken, since)
+    members = defaultdict(list)
+    for alert in (*within, *(each for each in beyond if each["status"] in WAITING)):
+        members[taken[alert["id"]]].append(alert)
+    leaders = [alert for alert in large if alert["id"] not in taken]
     known = [leader for leader in leaders if leader["id"] in reopened]
     known = known if len(known) > 1 else []
     items = [_led(leader, members[leader["id"]]) for leader in leaders if leader not in known]
     if known:
         items.append(_continuing(known, [alert for leader in known for alert in members[leader["id"]]]))
     items.sort(key=lambda item: -SEVERITIES.index(item["severity"]))
-    items += [_gathered(day, shift, rest[day, place, shift]) for day, place, shift in sorted(rest, reverse=True)]
-    return Listing(items, COLUMNS, len(items))
+    return Listing([*items, *rest], COLUMNS, len(items) + len(rest))
 
 
 def queue_item(
@@ -107,16 +116,37 @@ def undecided(casino: Casino, day: date) -> Undecided:
         return Undecided(list_alerts(casino, scope, limit=0).total, list(short_queue(casino, scope)))
 
 
-def _first_shifts(casino: Casino, scope: Scope) -> dict[str, tuple[int, str]]:
-    """For each group of findings, the shift that it began in, with that shift's place in the gaming day."""
-    place = casino.file.casino
-    order = sorted(place.shifts, key=lambda name: (place.shifts[name] < place.gaming_day_starts, place.shifts[name]))
-    where, given = alerts_where(scope, "queue", test="findings")
-    found = casino.store.execute(f"SELECT id, shifts FROM now_alerts WHERE {where}", given).fetchall()
-    return {
-        name: min((order.index(shift) if shift in order else len(order), shift) for shift in shifts or [WHOLE_DAY])
-        for name, shifts in found
-    }
+def _remainders(casino: Casino, where: str, given: dict[str, object], since: int | None) -> list[Item]:
+    """The small alerts of each shift, and with no shift those of each month's fixed test, latest first.
+
+    These are nearly all the alerts, so they are summed up in SQL, in the way that `_item` sums up the others.
+    A group of findings goes to the shift that it began in.
+    """
+    order = list(shift_order(casino.file.casino))
+    shared = (
+        f'if(count("{name}") = count(*) AND min("{name}") = max("{name}"), min("{name}"), NULL) AS "{name}"'
+        for name in ("status", "table", "dealer", "player", "assignee")
+    )
+    found = casino.store.rows(
+        f"""WITH small AS (
+                SELECT *, row_number() OVER (ORDER BY {RANK}) AS place
+                FROM {with_news(since)} WHERE {where} AND {_SMALL}
+            ), began AS (
+                SELECT shifts, list_min([(coalesce(list_position($order, name), {len(order) + 1}), name)
+                                         FOR name IN if(len(shifts) = 0, ['{WHOLE_DAY}'], shifts)]) AS turn
+                FROM (SELECT DISTINCT shifts FROM small)
+            )
+            SELECT arg_min(severity, place) AS severity, {", ".join(shared)}, count(*) AS alerts,
+                   money(sum(amount)) AS amount, first_day, max(last_day) AS last_day, begins[2] AS shift,
+                   CASE WHEN bool_and(news IS NOT DISTINCT FROM 'new') THEN 'new'
+                        WHEN count(news) > 0 THEN 'new-evidence' END AS news,
+                   max(version) AS version, list(id ORDER BY place) AS alert_ids, count(DISTINCT ("table",)) AS tables,
+                   arg_max(title, ({SEVERITY}, coalesce(amount, 0), -place)) AS worst
+            FROM (SELECT *, if(test = 'findings', turn, NULL) AS begins FROM small JOIN began USING (shifts))
+            GROUP BY first_day, begins ORDER BY first_day DESC, begins DESC NULLS LAST""",
+        given | {"order": order},
+    )
+    return [_gathered(row) for row in found]
 
 
 def _item(name: str, kind: str, title: str, summary: str, alerts: list[Alert]) -> Item:
@@ -176,20 +206,18 @@ def _total(alerts: list[Alert]) -> Decimal | None:
     return sum(amounts, Decimal()) if amounts else None
 
 
-def _gathered(day: date, shift: str, alerts: list[Alert]) -> Item:
-    """The remainder of one shift, or with no shift the fixed test's results for the month that begins on the day."""
-    name = _item_id(day, shift)
-    tables = counted(len({alert["table"] for alert in alerts}), "table")
-    if not shift:
-        title = f"Hold in {day:%B %Y} was far from its base at {tables}"
-        return _item(name, MONTH, title, "The fixed test asks for a written investigation of each.", alerts)
-    worst = max(alerts, key=lambda alert: (SEVERITIES.index(alert["severity"]), alert["amount"] or 0))
-    summary = f"{worst['title']}."
-    if len(alerts) > 1:
-        summary = f"{counted(len(alerts), 'alert')} at {tables}. The worst: {summary}"
-    item = _item(name, SHIFT, f"Small mispays and slips {shift_in_words(day, shift)}", summary, alerts)
-    item["shift"] = shift
-    return item
+def _gathered(row: Mapping[str, Any]) -> Item:
+    day, shift, tables = row["first_day"], row["shift"], counted(row["tables"], "table")
+    if shift:
+        kind, title = SHIFT, f"Small mispays and slips {shift_in_words(day, shift)}"
+        summary = f"{row['worst']}."
+        if row["alerts"] > 1:
+            summary = f"{counted(row['alerts'], 'alert')} at {tables}. The worst: {summary}"
+    else:
+        kind, title = MONTH, f"Hold in {day:%B %Y} was far from its base at {tables}"
+        summary = "The fixed test asks for a written investigation of each."
+    said = {"id": _item_id(day, shift or ""), "kind": kind, "title": title, "summary": summary}
+    return cast(Item, {name: row.get(name) for name in COLUMNS} | said | {"status": row["status"] or "open"})
 
 
 def _kinds(alerts: list[Alert]) -> str:

@@ -75,7 +75,7 @@ class DayStatus(TypedDict):
 
 
 def day_close(casino: Casino, day: date) -> DayClose:
-    with casino.store.transaction():
+    with casino.one_look():
         covered = completeness(casino, Scope(day, day))
         signed, late = signatures(casino, (day, day)), late_data(casino.store, (day, day))
         outstanding = [*_missing(covered), *_unsettled(casino, day)]
@@ -142,7 +142,7 @@ def signatures(casino: Casino, period: Period) -> list[Signature]:
 
 def day_statuses(casino: Casino, days: list[date]) -> list[DayStatus]:
     period = min(days), max(days)
-    with casino.store.transaction():
+    with casino.one_look():
         signed, late = signatures(casino, period), late_data(casino.store, period)
     found = []
     for day in days:

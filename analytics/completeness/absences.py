@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from analytics.casino import Casino
 from analytics.completeness.closures import Closure, closures
-from analytics.completeness.gaps import Gap, gaps
+from analytics.completeness.gaps import Gap, gaps_of
 from analytics.completeness.silence import silent_tables
 from analytics.completeness.spans import DAY, Period, days_of, gaming_day, in_words, overlap, shift_window, without
 from analytics.scope import Scope
@@ -54,6 +54,10 @@ class _Sent(NamedTuple):
 
 def survey(casino: Casino, scope: Scope, period: Period) -> Survey:
     """A dealer or a player is no part of it: a missing log names nobody."""
+    return casino.once(_surveyed, Scope(shift=scope.shift, pit=scope.pit, table=scope.table), period)
+
+
+def _surveyed(casino: Casino, scope: Scope, period: Period) -> Survey:
     store, file = casino.store, casino.file
     sent = _ever_sent(casino, period[1])
     found = Survey(period, _expected(file, scope, period, sent))
@@ -84,7 +88,7 @@ def survey(casino: Casino, scope: Scope, period: Period) -> Survey:
             )
     found.absences += _gone_quiet(casino, found, sent)
     found.absences += _of_shifts(casino, scope, found)
-    found.absences += [_of_gap(gap) for gap in gaps(store, file, period) if _in_scope(file, gap, scope, found)]
+    found.absences += [_of_gap(gap) for gap in casino.once(gaps_of, period) if _in_scope(file, gap, scope, found)]
     found.absences.sort(key=lambda each: (each.first_day, each.table))
     return found
 

@@ -100,22 +100,20 @@ def _usual(pause: Break, others: list[Break]) -> bool:
 
 
 def _between_days(store: Store, period: Period) -> list[Break]:
-    reach = store.value(
-        """SELECT min(day) FROM (SELECT max(gaming_day) FILTER (gaming_day < $first) AS day FROM table_days
-                                 GROUP BY "table" HAVING max(gaming_day) >= $first)""",
-        {"first": period[0]},
-    )
     rows = store.execute(
         """SELECT "table", lag(gaming_day) OVER turn AS day_before, gaming_day, lag(last_time) OVER turn, first_time,
                   first_round, coalesce(by_shoe, lag(by_shoe) OVER turn, false) AS afresh,
                   lag(first_number) OVER turn, lag(last_number) OVER turn AS stopped, first_number,
                   lag(first_shoe) OVER turn, lag(last_shoe) OVER turn, first_shoe
-           FROM table_days WHERE gaming_day >= $reach
+           FROM table_days WHERE gaming_day >= (
+               SELECT coalesce(min(day), $first) FROM (
+                   SELECT max(gaming_day) FILTER (gaming_day < $first) AS day FROM table_days
+                   GROUP BY "table" HAVING max(gaming_day) >= $first))
            WINDOW turn AS (PARTITION BY "table" ORDER BY gaming_day, first_time, first_number)
            QUALIFY day_before < gaming_day AND gaming_day >= $first AND day_before <= $last
                AND (afresh OR coalesce(first_number <> stopped + 1, true))
                AND (first_number > 1 OR first_shoe > 1 OR gaming_day - day_before > 1)""",
-        {"first": period[0], "last": period[1], "reach": reach or period[0]},
+        {"first": period[0], "last": period[1]},
     ).fetchall()
     found = []
     for table, before, day, since, until, round_id, by_shoe, *numbers in rows:

@@ -36,7 +36,7 @@ class Calendar:
 
 
 def calendar(casino: Casino, scope: Scope) -> Calendar:
-    with casino.store.transaction():
+    with casino.one_look():
         period = period_of(casino, scope)
         if period is None:
             return Calendar(completeness(casino, scope))

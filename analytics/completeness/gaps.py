@@ -7,6 +7,7 @@ from datetime import date, timedelta
 from itertools import groupby, pairwise
 from typing import Literal, NamedTuple
 
+from analytics.casino import Casino
 from analytics.completeness.breaks import Break, breaks
 from analytics.completeness.closures import Closure, closures
 from analytics.completeness.spans import Period, in_words, overlap, shift_window, without
@@ -98,6 +99,11 @@ def gaps(store: Store, file: CasinoFile, period: Period) -> list[Gap]:
             if each.basis != "time" or _lost_time(file.casino, each, symptoms[each], trays[table]):
                 told.append(Gap(each, *_days_covered(file.casino, each, symptoms[each]), tuple(symptoms[each])))
     return told
+
+
+def gaps_of(casino: Casino, period: Period) -> list[Gap]:
+    """`gaps` under the casino file in force."""
+    return gaps(casino.store, casino.file, period)
 
 
 def _was_closed(casino: Property, at: Break, closed: list[Closure]) -> bool:

@@ -24,14 +24,14 @@ def silent_tables(casino: Casino, now: datetime | None = None, minutes: int = 12
     """
     rows = casino.store.execute(
         """WITH latest AS (
-               SELECT "table", gaming_day, last_time, lag(first_time) OVER days AS opened,
-                      lag(last_time) OVER days AS shut, coalesce($now, max(last_time) OVER ()) AS now
-               FROM table_days WINDOW days AS (PARTITION BY "table" ORDER BY gaming_day, first_time)
-               QUALIFY lead(gaming_day) OVER days IS NULL)
-           SELECT "table", gaming_day, last_time, opened, shut, now, (
-                      SELECT arg_max_null(ledger_win = win, position) FROM tray_rollups t
-                      WHERE t."table" = l."table" AND t.gaming_day = l.gaming_day AND hands IS NOT NULL)
-           FROM latest l WHERE now - last_time >= to_minutes($minutes) ORDER BY 1""",
+               SELECT "table", max({'day': gaming_day, 'opened': first_time, 'shut': last_time}, 2) AS days,
+                      coalesce($now, max(max(last_time)) OVER ()) AS now
+               FROM table_days GROUP BY "table")
+           SELECT l."table", days[1].day, days[1].shut, days[2].opened, days[2].shut, now,
+                  arg_max_null(ledger_win = win, position)
+           FROM latest l LEFT JOIN (FROM tray_rollups WHERE hands IS NOT NULL) t
+             ON t."table" = l."table" AND t.gaming_day = days[1].day
+           WHERE now - days[1].shut >= to_minutes($minutes) GROUP BY ALL ORDER BY 1""",
         {"now": now, "minutes": minutes},
     ).fetchall()
     closed, place, allowed = closures(casino.store) if rows else [], casino.file.casino, timedelta(minutes=minutes)

@@ -40,7 +40,7 @@ class Completeness:
 
 def completeness(casino: Casino, scope: Scope) -> Completeness:
     """An end of the period that is left open is the first or last day on which the floor has data."""
-    with casino.store.transaction():
+    with casino.one_look():
         period = period_of(casino, scope)
         if period is None:
             return Completeness(False, "There are no rounds and no ledger rows to cover.")

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from contextvars import ContextVar
 from datetime import date
 from decimal import Decimal
 from typing import Literal, TypedDict
@@ -111,31 +110,20 @@ _NO_CLAIMS = """
     FROM player_rollups WHERE false"""
 
 
-_lent: ContextVar[tuple[Casino, Scope, str | None] | None] = ContextVar("lent claims", default=None)
-
-
 @contextmanager
 def claims(casino: Casino, scope: Scope) -> Iterator[str | None]:
-    """The name of a table of the scope's claims, or None if it has none. A call inside another shares its work."""
-    if (outer := _lent.get()) and outer[:2] == (casino, scope):
-        yield outer[2]
-        return
-    with casino.store.transaction():
-        found = _claims(casino, scope)
-        name = None if found is None or not len(found) else f"claims_{id(found)}"
-        token = _lent.set((casino, scope, name))
-        try:
-            with casino.store.lent(**({name: found} if name else {})):
-                yield name
-        finally:
-            _lent.reset(token)
+    """The name of a table of the scope's claims, or None if it has none. Do not ask for it inside itself."""
+    with casino.one_look():
+        found = casino.once(_claims, scope)
+        with casino.store.lent(**({"claims": found} if found else {})):
+            yield "claims" if found else None
 
 
 def _claims(casino: Casino, scope: Scope) -> pa.Table | None:
     live = casino.store.arrow(
         f"""SELECT id, kind, dealer, player, others, seat, tables, shifts, first_day, last_day, amount,
                    row_number() OVER (ORDER BY {_RANK}, id) AS place
-            FROM now_alerts WHERE {LIVE} AND kind IN {tuple(CAUSES)} AND test <> 'opener'
+            FROM alert_standings WHERE {LIVE} AND kind IN {tuple(CAUSES)} AND test <> 'opener'
               AND (kind <> 'mispay' OR severity = 'high' OR status = 'confirmed')
               AND last_day >= ? AND first_day <= ?""",
         [scope.first_day or date.min, scope.last_day or date.max],
@@ -180,7 +168,7 @@ def bearing(casino: Casino, scope: Scope) -> list[Bearing]:
                           AND coalesce(t.shift = c.shift, true) AND t.win IS NOT NULL AND t.ledger_win IS NOT NULL
                       ) AS counted FROM {claimed} c)
                 GROUP BY id
-            ) JOIN (SELECT id, kind, status, title, "table", dealer, player FROM now_alerts) USING (id)"""
+            ) JOIN (SELECT id, kind, status, title, "table", dealer, player FROM alert_standings) USING (id)"""
         fields = "id kind status title table dealer player part $amount estimated variance"
         fields += " $in_ledger $mistakes $mistakes_in_ledger"
         order = "amount IS NULL AND NOT estimated, abs(amount) DESC NULLS FIRST, place"
@@ -239,22 +227,28 @@ def naming(role: Literal["dealer", "player"]) -> str:
     names = "list_append(others, player)" if role == "player" else "[dealer]"
     return f"""(
         SELECT name AS {role}, first(kind ORDER BY {_RANK}, id) AS alert, first(id ORDER BY {_RANK}, id) AS alert_id
-        FROM (SELECT id, kind, unnest({names}) AS name FROM now_alerts WHERE {LIVE} AND kind IN {kinds})
+        FROM (SELECT id, kind, unnest({names}) AS name FROM alert_standings WHERE {LIVE} AND kind IN {kinds})
         WHERE name IS NOT NULL GROUP BY ALL)"""
 
 
 WITHOUT_SUSPECTS = "The plays of anyone whom an open or confirmed alert names are not counted as mistakes."
 
 
-def without_suspects(rollups: str) -> str:
+def _any_suspect(casino: Casino) -> bool:
+    return bool(casino.store.value(f"SELECT count(*) FROM alert_standings WHERE {LIVE} AND kind IN {OF_PLAYERS}"))
+
+
+def without_suspects(casino: Casino, rollups: str) -> str:
     """SQL for a roll-up less the suspects' mistakes, taken evenly from each dealer's shift at a table."""
+    if not casino.once(_any_suspect):
+        return rollups
     whole, whose = (
         (rollups, "hash(dealer, player)") if rollups == "player_rollups" else ("floor_rollups", "hash(dealer)")
     )
     stint = f'gaming_day, shift, "table", {whose} AS whose'
     return f"""(
         WITH named AS (SELECT kind, tables, first_day, last_day, unnest(list_append(others, player)) AS name
-                       FROM now_alerts WHERE {LIVE} AND kind IN {OF_PLAYERS}),
+                       FROM alert_standings WHERE {LIVE} AND kind IN {OF_PLAYERS}),
         suspect AS (
             SELECT {stint}, sum(mistakes) AS theirs FROM player_rollups r SEMI JOIN named
             ON r.player IS NOT DISTINCT FROM name

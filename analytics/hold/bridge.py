@@ -110,6 +110,8 @@ def _joined(keys: Sequence[str], sides: Sequence[str], told_apart: bool) -> str:
     shown = named.replace('"month"', "strftime(month, '%Y-%m') AS month")
     sums = ", ".join(f"coalesce(sum({name}), 0) AS {name}" for name in _OF_PLAY)
     others = ", ".join(f'"{key}"' for key in keys if key != "wager") or "1"
+    of_wagers = f""", {share("bet", f"sum(bet) OVER (PARTITION BY {others})")} AS share,
+                      {share("nullif(theoretical, 0)", "bet")} AS edge"""
     return f"""
         WITH joined AS (
             SELECT {named} {sums}, sum("drop") AS "drop", sum(ledger_win) AS ledger_win,
@@ -118,7 +120,6 @@ def _joined(keys: Sequence[str], sides: Sequence[str], told_apart: bool) -> str:
             FROM ({" UNION ALL BY NAME ".join(f"({side})" for side in sides)}) GROUP BY ALL
         )
         SELECT {shown} {", ".join(_OF_PLAY)}, {LUCK}, "drop", ledger_win, alerts, alert_kinds, alerted,
-               {share("ledger_win", '"drop"')} AS hold, {share("win", "bet")} AS win_over_bet,
-               {share("bet", f"sum(bet) OVER (PARTITION BY {others})")} AS share,
-               {share("nullif(theoretical, 0)", "bet")} AS edge
+               {share("ledger_win", '"drop"')} AS hold, {share("win", "bet")} AS win_over_bet
+               {of_wagers * ("wager" in keys)}
         FROM joined WHERE rounds > 0 OR "drop" IS NOT NULL"""

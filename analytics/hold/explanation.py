@@ -7,7 +7,7 @@ from typing import TypedDict
 
 from analytics.casino import Casino
 from analytics.completeness.spans import Period
-from analytics.hold.alerted import Bearing, bearing, claims, lead_in
+from analytics.hold.alerted import Bearing, bearing, lead_in
 from analytics.hold.bridge import HoldRow, hold
 from analytics.hold.causes import EXPECTED, PARTS, Cause, causes_of, in_words, points
 from analytics.hold.periods import base_period
@@ -74,7 +74,7 @@ def percent(fraction: float | None, places: int = 1) -> str | None:
 
 def explain(casino: Casino, scope: Scope, base: Period | None = None) -> Explanation:
     """`parts` add up to the ledger's win, in the shifts that have hands too; with no such shift, to the hands' win."""
-    with claims(casino, scope):
+    with casino.one_look():
         total = next(iter(hold(casino, scope, ())), None)
         alerts = bearing(casino, scope) if total and total["alerts"] else []
         due = total["theoretical"] + total["player_mistakes"] if total else Decimal("0.00")

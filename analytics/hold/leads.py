@@ -121,6 +121,6 @@ def _trays(casino: Casino, scope: Scope) -> Iterator[Lead]:
 
 def why(casino: Casino, scope: Scope) -> Why:
     """The explanation, with its leads."""
-    with claims(casino, scope):
+    with casino.one_look():
         told = explain(casino, scope)
         return {**told, "leads": leads(casino, scope, told), "coverage": completeness(casino, scope)}

@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import Any, Literal, NamedTuple, TypedDict
 
 from analytics.casino import Casino
-from analytics.completeness.gaps import Symptom, gaps
+from analytics.completeness.gaps import Symptom, gaps_of
 from analytics.hold.slices import ledger_where
 from analytics.paging import EVERYTHING, Listing, Paging, listed
 from analytics.scope import Scope
@@ -70,7 +70,7 @@ class _Query(NamedTuple):
 
 def _symptoms(casino: Casino, scope: Scope) -> list[Symptom]:
     period = scope.first_day or date.min, scope.last_day or date.max
-    return [symptom for gap in gaps(casino.store, casino.file, period) for symptom in gap.symptoms]
+    return [symptom for gap in casino.once(gaps_of, period) for symptom in gap.symptoms]
 
 
 def _keys(symptoms: Collection[Symptom], of_openers: bool) -> list[str]:

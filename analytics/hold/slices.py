@@ -90,6 +90,11 @@ def play_source(scope: Scope, keys: Sequence[str] = ()) -> str:
     return _SOURCES[wanted[0]] if wanted else "floor_rollups"
 
 
+def hands_source(scope: Scope) -> str:
+    """The stored hands. `all_hands` spells out every column, which takes DuckDB longer to plan than to read a page."""
+    return "hand_versions JOIN player_names USING (player_id)" if scope.player else "hand_versions"
+
+
 def has_drop(scope: Scope, keys: Sequence[str] = ()) -> bool:
     """A drop box belongs to a table and a shift, never to a person, an hour or a wager."""
     return not (scope.dealer or scope.player) and {"dealer", "player", *OF_PLAY_ALONE}.isdisjoint(keys)

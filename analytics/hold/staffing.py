@@ -10,14 +10,14 @@ from typing import TypedDict
 from analytics.casino import Casino
 from analytics.hold.alerted import WITHOUT_SUSPECTS, without_suspects
 from analytics.hold.assumptions import USUAL, Assumptions, Estimate, to_the_cent
-from analytics.hold.limits import barred_bets
+from analytics.hold.limits import barred_bets, least_bets
 from analytics.hold.pace import Pace, PaceRow, floor_pace
 from analytics.hold.slices import BAND, WEEKDAYS
 from analytics.hold.table_moves import Hour, Moves
 from analytics.scope import Scope
 from ingest.errors import PitwatchError
 from ingest.model.money import from_cents, to_cents
-from ingest.warehouse.stored import rules_from
+from ingest.warehouse.stored import stored_rule_sets
 
 ACTIONS = {"open": "Open another table", "close": "Close a table", "raise": "Raise the minimum"}
 _STEPS = (100, 150, 250, 500)  # the usual minimums are these, times a power of ten
@@ -66,7 +66,7 @@ class Staffing(TypedDict):
 def staffing(casino: Casino, scope: Scope, assumed: Assumptions = USUAL) -> Staffing:
     if scope.dealer or scope.player:
         raise PitwatchError("tables are opened and closed for everyone at them; leave out the dealer and the player")
-    with casino.store.transaction():
+    with casino.one_look():
         pace, hours = floor_pace(casino, scope), _hours(casino, scope)
         games = _games(casino, scope, hours, pace, assumed)
         limits = {key[1]: (to_cents(least), None) for key, game in games.items() if (least := game["next_minimum"])}
@@ -99,7 +99,7 @@ def _hours(casino: Casino, scope: Scope) -> list[Hour]:
                    sum(seconds) AS seconds, sum(seats * seconds) / sum(seconds) AS seats, max(seats) AS most_seats,
                    sum(seats * rounds) AS hands, sum(theoretical + mistakes) AS expected,
                    sum(edge * judged_bet + mistakes) AS of_main_bets
-            FROM {without_suspects("hour_rollups")}
+            FROM {without_suspects(casino, "hour_rollups")}
             JOIN (SELECT rule_set, edge FROM rule_sets) USING (rule_set)
             WHERE {where} AND hour IS NOT NULL AND seconds > 0 AND seats > 0 AND judged_bet > 0
             GROUP BY pit, rule_set, gaming_day, hour(hour) ORDER BY ALL""",
@@ -110,21 +110,10 @@ def _hours(casino: Casino, scope: Scope) -> list[Hour]:
 def _games(
     casino: Casino, scope: Scope, hours: Sequence[Hour], pace: Pace, assumed: Assumptions
 ) -> dict[tuple[str | None, int], Game]:
-    games = {}
-    where, parameters = scope.where()
+    games, rule_sets = {}, stored_rule_sets(casino.store)
     for (pit, rule_set), own in groupby(hours, lambda hour: hour[:2]):
-        [(name, text)] = casino.store.execute(
-            "SELECT name, rules FROM rule_sets WHERE rule_set = ?", [rule_set]
-        ).fetchall()
-        rules, played = rules_from(text), list(own)
-        least = (
-            to_cents(rules.min_bet)
-            if rules.min_bet
-            else casino.store.value(
-                f"SELECT min(opening_bet) FROM now_hands WHERE {where} AND rule_set = {rule_set:d} AND opening_bet > 0",
-                parameters,
-            )
-        )
+        rules, played = rule_sets[rule_set].rules, list(own)
+        least = to_cents(rules.min_bet) if rules.min_bet else casino.once(least_bets, scope)[rule_set]
         following = from_cents(
             next(step * 10**power for power in count() for step in _STEPS if step * 10**power > least)
         )
@@ -135,7 +124,7 @@ def _games(
         }
         games[pit, rule_set] = Game(
             pit=pit,
-            rules=name,
+            rules=rule_sets[rule_set].name,
             minimum=from_cents(least),
             next_minimum=None if rules.max_bet and following > rules.max_bet else following,
             expected_per_hand=to_the_cent(a_hand),

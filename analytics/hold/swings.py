@@ -89,7 +89,7 @@ def swings(casino: Casino, scope: Scope, base: Period | None = None) -> Swings:
     """For each month that the scope has data in: each table, and all together if there are several."""
     found = Swings(casino.file.alerts.hold_points)
     where, parameters = ledger_where(scope)
-    with casino.store.transaction():
+    with casino.one_look():
         latest = casino.store.value("SELECT max(gaming_day) FROM tray_rollups")
         months = casino.store.execute(
             f"SELECT DISTINCT last_day(gaming_day) FROM tray_rollups WHERE {where} ORDER BY 1", parameters
@@ -123,7 +123,8 @@ def _add_investigations(casino: Casino, scope: Scope, found: list[Swing]) -> Non
     where, parameters = ledger_where(replace(scope, first_day=None, last_day=None))
     own = f'"table" IN (SELECT "table" FROM ledger_rollups WHERE {where})'
     alerts = casino.store.execute(
-        f"""SELECT first_day, "table", id, status FROM now_alerts WHERE test = 'fixed-test' AND stands AND {own}""",
+        f"""SELECT first_day, "table", id, status FROM alert_standings
+            WHERE test = 'fixed-test' AND stands AND {own}""",
         parameters,
     ).fetchall()
     notes = casino.store.execute(

@@ -44,7 +44,8 @@ class Floor:
             f"""SELECT "table", rule_set, name, edge, bet, mistakes, rounds, seats, seconds FROM (
                     SELECT "table", rule_set, sum(judged_bet) AS bet, sum(rounds) AS rounds, sum(seconds) AS seconds,
                            sum(mistakes) AS mistakes, sum({"rounds" if scope.player else "seats"}) AS seats
-                    FROM {without_suspects(play_source(scope))} WHERE {self.where} AND judged_bet > 0 GROUP BY ALL
+                    FROM {without_suspects(casino, play_source(scope))}
+                    WHERE {self.where} AND judged_bet > 0 GROUP BY ALL
                 ) JOIN rule_sets USING (rule_set) ORDER BY "table", name, rule_set""",
             self.parameters,
         )

@@ -52,7 +52,7 @@ def what_if(
     if rules is None and not changes:
         raise PitwatchError("name a rule set to try, or a rule to change, like blackjack_pays=6:5")
     other, changes = casino.file.rules_named(rules) if isinstance(rules, str) else rules, changes or {}
-    with casino.store.transaction():
+    with casino.one_look():
         floor = Floor(casino, scope)
         new_rules, refusals = _tried_at_each(floor, other, changes)
         floor.read_for(new_rules)

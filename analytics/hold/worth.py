@@ -52,11 +52,10 @@ def worth(
     where, parameters = scope.where()
     # Mistakes are a few costly events, so their sum is in doubt by about √(2 / their number) of itself.
     sql = f"""
-        WITH days AS (
-            SELECT player, gaming_day, sum(COLUMNS(['hands', 'judged_hands', 'seconds', 'bet', 'bets', 'theoretical',
-                                                    'mistakes', 'errors', 'win'])),
-                   gaming_day - lag(gaming_day) OVER (PARTITION BY player ORDER BY gaming_day) AS since
-            FROM player_rollups WHERE {where} AND player IS NOT NULL GROUP BY player, gaming_day
+        WITH played AS NOT MATERIALIZED (FROM player_rollups WHERE {where} AND player IS NOT NULL),
+        days AS (
+            SELECT player, gaming_day, gaming_day - lag(gaming_day) OVER own AS since, row_number() OVER own AS nth
+            FROM played GROUP BY player, gaming_day WINDOW own AS (PARTITION BY player ORDER BY gaming_day)
         ),
         numbered AS (
             SELECT *, count(*) FILTER (since > {assumed.trip_gap:d})
@@ -64,9 +63,11 @@ def worth(
             FROM days
         ),
         spans AS (
-            SELECT player, min(gaming_day) AS first_day, max(gaming_day) AS last_day, count(DISTINCT trip) AS trips,
-                   count(*) AS days, sum(COLUMNS(* EXCLUDE (player, gaming_day, since, trip)))
-            FROM numbered GROUP BY {SPANS[by]}
+            SELECT player, min(gaming_day) AS first_day, max(gaming_day) AS last_day,
+                   max(trip) - min(trip) + 1 AS trips, max(nth) - min(nth) + 1 AS days,
+                   sum(COLUMNS(['hands', 'judged_hands', 'seconds', 'bet', 'bets', 'theoretical', 'mistakes', 'errors',
+                                'win']))
+            FROM played JOIN numbered USING (player, gaming_day) GROUP BY {SPANS[by]}
         )
         SELECT *, mistakes AS player_mistakes, round(nullif(seconds, 0) / 3600, 4) AS hours,
                (2 * bet + bets) // nullif(2 * bets, 0) AS average_bet,

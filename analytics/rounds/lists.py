@@ -10,7 +10,7 @@ from typing import Any, TypedDict
 import pyarrow as pa
 
 from analytics.casino import Casino
-from analytics.hold.slices import play_source
+from analytics.hold.slices import hands_source, play_source
 from analytics.paging import EVERYTHING, Listing, Paging, streamed
 from analytics.scope import Scope
 from ingest.errors import PitwatchError
@@ -84,7 +84,7 @@ class _Query:
         self.found = f"now_findings WHERE {self.where}{on_days}"
         tests = [self.where + on_days, f"status = '{which.status}'" if which.status else "status <> 'pending'"]
         if scope.player:
-            tests.append(f"version IN (SELECT version FROM all_hands WHERE {self.of_hands})")
+            tests.append(f"version IN (SELECT version FROM {hands_source(scope)} WHERE {self.of_hands})")
         if which.flagged:
             tests.append(f"version IN (SELECT version FROM {self.found})")
         if which.import_id is not None:
@@ -141,7 +141,7 @@ class _Query:
 
     def _played(self, only: str) -> str:
         return f"""SELECT version, count(*) AS hands, sum(opening_bet)::BIGINT AS bet, sum(win)::BIGINT AS win
-                   FROM all_hands WHERE {self.of_hands} AND {only} GROUP BY version"""
+                   FROM {hands_source(self.scope)} WHERE {self.of_hands} AND {only} GROUP BY version"""
 
     def _found(self) -> str:
         return f"SELECT version, count(*) AS found FROM {self.found} GROUP BY version"

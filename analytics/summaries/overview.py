@@ -5,13 +5,14 @@ from datetime import date, datetime
 from decimal import Decimal
 from typing import TypedDict
 
-from analytics.alerts.queue import count_alerts, list_alerts
+from analytics.alerts import queue
+from analytics.alerts.queue import alerts_where, count_alerts, list_alerts
 from analytics.alerts.shapes import Alert, AlertCounts
 from analytics.casino import Casino
 from analytics.hold.bridge import HoldRow
 from analytics.hold.explanation import AlertedPart, Expected, explain
 from analytics.hold.slices import play_source
-from analytics.paging import listed
+from analytics.paging import Paging, listed
 from analytics.scope import Scope
 
 TOP_ALERTS = 5
@@ -66,12 +67,12 @@ def open_alerts(casino: Casino, scope: Scope) -> OpenAlerts:
     """How many are waiting, and the worst few."""
     counts = count_alerts(casino, scope)
     on_all_days = list_alerts(casino, replace(scope, first_day=None, last_day=None), limit=0).total
-    return {**counts, "top": list_alerts(casino, scope, limit=TOP_ALERTS), "older": on_all_days - counts["total"]}
+    top = queue.listed(casino, *alerts_where(scope, "queue"), Paging(limit=TOP_ALERTS)) if counts["total"] else []
+    return {**counts, "top": top, "older": on_all_days - counts["total"]}
 
 
 def at_a_glance(casino: Casino, scope: Scope) -> Glance:
-    where, given = scope.where()
-    with casino.store.transaction():
+    with casino.one_look():
         told = explain(casino, scope)
         return {
             "from": scope.first_day,
@@ -84,9 +85,7 @@ def at_a_glance(casino: Casino, scope: Scope) -> Glance:
             "hold_low": told["hold_low"],
             "hold_high": told["hold_high"],
             "expected": told["expected"],
-            "audited_hands": casino.store.value(
-                f"SELECT coalesce(sum(judged_hands), 0) FROM {play_source(scope)} WHERE {where}", given
-            ),
+            "audited_hands": told["total"]["judged_hands"] if told["total"] else 0,
             "alerts": open_alerts(casino, scope),
         }
 
@@ -121,5 +120,5 @@ def freshness(casino: Casino, scope: Scope) -> list[Freshness]:
 
 
 def overview(casino: Casino, scope: Scope) -> Overview:
-    with casino.store.transaction():
+    with casino.one_look():
         return {**at_a_glance(casino, scope), **wins(casino, scope), "tables": freshness(casino, scope)}

@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import date
 
 from analytics.casino import Casino
-from analytics.hold.alerted import Bearing, bearing, claims
+from analytics.hold.alerted import Bearing, bearing
 from analytics.hold.bridge import HoldRow, hold
 from analytics.hold.people import DealerRow, PlayerRow, dealers, players
 from analytics.hold.worth import Worth, worth
@@ -45,7 +45,7 @@ def _sessions(casino: Casino, scope: Scope) -> Sessions:
 
 def dealer_detail(casino: Casino, scope: Scope) -> DealerDetail:
     """For `scope.dealer`."""
-    with claims(casino, scope):
+    with casino.one_look():
         everyone = dealers(casino, replace(scope, dealer=None))
         others = [row for row in everyone if row["dealer"] != scope.dealer]
         hands = sum(row["judged_hands"] or 0 for row in others)
@@ -60,7 +60,7 @@ def dealer_detail(casino: Casino, scope: Scope) -> DealerDetail:
 
 def player_detail(casino: Casino, scope: Scope) -> PlayerDetail:
     """For `scope.player`."""
-    with claims(casino, scope):
+    with casino.one_look():
         return {
             "player": scope.player,
             "figures": next(iter(players(casino, scope)), None),

@@ -5,7 +5,6 @@ from datetime import date
 from analytics.alerts.short_queue import Item, short_queue
 from analytics.casino import Casino
 from analytics.completeness.statement import Completeness, completeness
-from analytics.hold.alerted import claims
 from analytics.hold.bridge import HoldRow, hold
 from analytics.hold.explanation import Explanation, explain
 from analytics.hold.pace import WeekHour, week
@@ -31,7 +30,7 @@ class TableDay(Explanation):
 def table_day(casino: Casino, table: str, day: date) -> TableDay | None:
     """None if no log, ledger or casino file names the table."""
     scope = Scope(day, day, table=table)
-    with claims(casino, scope):
+    with casino.one_look():
         [(days, previous_day, next_day)] = casino.store.execute(
             """SELECT count(*), max(gaming_day) FILTER (gaming_day < $day), min(gaming_day) FILTER (gaming_day > $day)
                FROM tray_rollups WHERE "table" = $table""",
@@ -51,5 +50,5 @@ def table_day(casino: Casino, table: str, day: date) -> TableDay | None:
             "trays": reconciliation(casino, scope),
             "hours": week(casino, scope),
             "dealers": sorted(dealers(casino, scope), key=lambda row: row["first_time"]),
-            "wagers": hold(casino, scope, "wager"),
+            "wagers": casino.once(hold, scope, "wager"),
         }

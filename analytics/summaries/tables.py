@@ -5,7 +5,6 @@ from typing import TypedDict, cast
 from zoneinfo import ZoneInfo
 
 from analytics.casino import Casino
-from analytics.hold.alerted import claims
 from analytics.hold.bridge import HoldRow, hold
 from analytics.reviews.history import LogErrors, log_errors
 from analytics.scope import Scope
@@ -142,7 +141,7 @@ def table_detail(casino: Casino, scope: Scope) -> TableDetail | None:
     now = datetime.now(ZoneInfo(file.casino.timezone)).replace(tzinfo=None)
     postings = file.postings(name)
     begun = [posting for posting in postings if posting.begins <= now] or postings[:1]
-    with claims(casino, scope):
+    with casino.one_look():
         return {
             "table": name,
             **at_a_glance(casino, scope),

@@ -2,7 +2,7 @@
 
 from dashboards.kit import charts, words
 from dashboards.kit.answers import answer, page
-from dashboards.kit.current import asked_scope, cached, casino, scope
+from dashboards.kit.current import asked_scope, at_one_look, cached, casino, scope
 from dashboards.kit.links import here, link, link_to
 from dashboards.kit.listing import Column, ListView
 from dashboards.kit.setup import register
@@ -12,6 +12,7 @@ __all__ = [
     "ListView",
     "answer",
     "asked_scope",
+    "at_one_look",
     "cached",
     "casino",
     "charts",

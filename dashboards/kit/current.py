@@ -4,7 +4,8 @@ import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from datetime import date
-from typing import Any, TypeVar
+from functools import wraps
+from typing import Any, ParamSpec, TypeVar
 
 from flask import current_app, g, request
 
@@ -16,6 +17,7 @@ from dashboards.settings import served_casino
 from ingest.errors import PitwatchError
 
 T = TypeVar("T")
+P = ParamSpec("P")
 NAMES = ("shift", "pit", "table", "dealer", "player")
 FILTERS = ("from", "to", "days", *NAMES)
 KEPT_ANSWERS = 64
@@ -52,8 +54,19 @@ def revision() -> int:
 def cached(question: Callable[..., T], *arguments: Hashable) -> T:
     """`question(casino, *arguments)`, kept until the record changes. The answer is shared: do not alter it."""
     key = (revision(), question, arguments)
-    found: T = current_app.extensions["answers"].get(key, lambda: question(casino(), *arguments))
+    found: T = current_app.extensions["answers"].get(key, lambda: casino().once(question, *arguments))
     return found
+
+
+def at_one_look(view: Callable[P, T]) -> Callable[P, T]:
+    """For a page whose parts ask the same things: they see one state of the record, and share their work."""
+
+    @wraps(view)
+    def looking(*arguments: P.args, **named: P.kwargs) -> T:
+        with casino().one_look():
+            return view(*arguments, **named)
+
+    return looking
 
 
 def held() -> Coverage:

@@ -1,5 +1,6 @@
 """The calendar of tables by day, and tables that are marked as closed."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from datetime import timedelta
 from itertools import groupby
@@ -11,15 +12,17 @@ from analytics.closing import tables
 from analytics.completeness import calendar
 from analytics.completeness.statement import Completeness, completeness
 from analytics.scope import Scope, as_day
+from analytics.words import counted
 from dashboards.auth.access import did, is_api, needs, who
 from dashboards.forms.refusals import page_of_form
 from dashboards.forms.text_fields import text_fields
-from dashboards.kit import Column, ListView, answer, cached, casino, page, scope
+from dashboards.kit import Column, ListView, answer, at_one_look, cached, casino, here, link_to, page, scope, words
 from dashboards.kit.answers import json_response
 from dashboards.kit.filter_bar import shown_scope
 
 blueprint = Blueprint("coverage", __name__)
 DAYS_DRAWN, TABLES_DRAWN = 62, 100
+MARKS = {"whole": "", "partial": "!", "missing": "\N{MULTIPLICATION SIGN}", "closed": "c", "not-expected": ""}
 _ABSENCES = (
     Column("first_day", "From", "day"),
     Column("last_day", "To", "day"),
@@ -36,6 +39,7 @@ def coverage_shown() -> Completeness:
 
 
 @page(blueprint, "/coverage")
+@at_one_look
 def index() -> Response:
     """What the period covers and lacks (`coverage`), and each table's days (`cells`). The CSV is the cells."""
     chosen = scope(whole_in_api=True, dealer=None, player=None)
@@ -56,8 +60,26 @@ def index() -> Response:
         cells=_cell_list(found),
         covered=covered,
         rows=rows[:TABLES_DRAWN],
+        drawn=_drawn,
+        marks=MARKS,
         absences=ListView(list(map(vars, covered.absences)), _ABSENCES, name="missing", size=15),
     )
+
+
+def _drawn(cells: list[calendar.TableDay]) -> Iterator[tuple[str, str, str, str]]:
+    """Each day's class, words, address and mark. There are thousands, so each table's address is built once."""
+    table, undated = cells[0].table, {"first_day": None, "last_day": None, "days": None}
+    its_page, narrowed = link_to("table", table, **undated), here(table=table, **undated)
+    for cell in cells:
+        said = f"{table}, {words.day(cell.day)}: {cell.state.replace('-', ' ')}"
+        said += f", {counted(cell.hands, 'hand')}" if cell.hands else ""
+        address = its_page if cell.hands else narrowed
+        yield (
+            f"{cell.state} {'late' * cell.late}",
+            f"{said}{', with late data' * cell.late}. {cell.notes}",
+            f"{address}{'&' if '?' in address else '?'}from={cell.day}&to={cell.day}",
+            MARKS[cell.state] or "L" * cell.late,
+        )
 
 
 def _cell_list(found: calendar.Calendar) -> ListView:

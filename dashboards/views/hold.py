@@ -18,6 +18,7 @@ from dashboards.kit import (
     Column,
     ListView,
     answer,
+    at_one_look,
     cached,
     casino,
     here,
@@ -90,6 +91,7 @@ def _lead_link(lead: Lead) -> str:
 
 
 @page(blueprint, "/hold")
+@at_one_look
 def index() -> Response:
     """Hold and the bridge, as `pitwatch hold` lists them. `by` is any of its keys, with commas between."""
     chosen = scope(whole_in_api=True)

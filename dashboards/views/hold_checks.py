@@ -20,6 +20,7 @@ from dashboards.kit import (
     Column,
     ListView,
     answer,
+    at_one_look,
     cached,
     casino,
     link,
@@ -42,6 +43,7 @@ def openers_api() -> Response:
 
 
 @page(blueprint, "/hold/to-date")
+@at_one_look
 def to_date() -> Response:
     """The day, month and year as at `to`, `by` table, shift, pit or rules, against `base_from` to `base_to`."""
     chosen, keys = scope(whole_in_api=True), asked_keys("table", PLACES)
@@ -147,6 +149,7 @@ def tray_list(chosen: Scope, exceptions: bool, size: int = 50) -> ListView:
 
 
 @page(blueprint, "/hold/reconciliation")
+@at_one_look
 def reconciled() -> Response:
     """The ledger's win against the hands', for each table and shift. `exceptions=1` keeps those that do not agree."""
     chosen, exceptions = scope(whole_in_api=True), _only_exceptions()

@@ -15,7 +15,20 @@ from analytics.hold.slices import WEEKDAYS
 from analytics.hold.staffing import ACTIONS, ADVICE_FIELDS, Advice, staffing
 from analytics.paging import Listing
 from dashboards.auth.access import is_api
-from dashboards.kit import Column, ListView, answer, cached, casino, charts, link, link_to, page, scope, words
+from dashboards.kit import (
+    Column,
+    ListView,
+    answer,
+    at_one_look,
+    cached,
+    casino,
+    charts,
+    link,
+    link_to,
+    page,
+    scope,
+    words,
+)
 from dashboards.kit.answers import json_list, json_page, wants_json
 from dashboards.kit.current import asked_name
 from dashboards.kit.hold_columns import clock, key_column, worth_columns
@@ -139,6 +152,7 @@ def _advice_list(rows: Sequence[Advice], name: str, label: str) -> ListView:
 
 
 @page(blueprint, "/hold/staffing")
+@at_one_look
 def open_or_close() -> Response:
     """When to open or close a table or raise its minimum. Takes dealer_cost, walk_away and extra_play."""
     chosen, (assumed, slip) = scope(whole_in_api=True, dealer=None, player=None), _assumed()
@@ -186,6 +200,7 @@ def players_worth() -> Response:
 
 
 @page(blueprint, "/hold/what-if")
+@at_one_look
 def other_rules() -> Response:
     """Each table's expected win under the rule set `rules`, or with each `set=KEY=VALUE` changed.
 

@@ -7,7 +7,7 @@ from flask import Blueprint, Response
 
 from analytics.scope import Scope
 from analytics.summaries.overview import Win, overview
-from dashboards.kit import answer, cached, casino, charts, link, page, scope, words
+from dashboards.kit import answer, at_one_look, cached, casino, charts, link, page, scope, words
 from dashboards.kit.answers import json_response, wants_json
 from dashboards.kit.current import revision
 from dashboards.kit.hold_charts import luck_band, within
@@ -17,6 +17,7 @@ LABELLED_DAYS = 14  # with more, the cells are too narrow to hold their figures
 
 
 @page(blueprint, "/", api="/api/overview")
+@at_one_look
 def index() -> Response:
     """The period's totals and headline, the top open alerts, win by table and day, and each table's latest data.
 

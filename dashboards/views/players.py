@@ -11,7 +11,7 @@ from analytics.hold.assumptions import USUAL
 from analytics.hold.people import PlayerRow, players
 from analytics.summaries.people import last_played, player_detail
 from analytics.words import capitalised
-from dashboards.kit import Column, ListView, answer, cached, casino, link_to, page, scope, words
+from dashboards.kit import Column, ListView, answer, at_one_look, cached, casino, link_to, page, scope, words
 from dashboards.kit.answers import json_page, wants_json
 from dashboards.kit.columns import MISPAYS, PLAY, down_to, finding_list, session_list
 from dashboards.kit.hold_charts import luck_band
@@ -63,6 +63,7 @@ def index() -> Response:
 
 
 @page(blueprint, "/players/<name:player>")
+@at_one_look
 def detail(player: str) -> Response:
     """One player's figures, open alerts, and play by day and table and by dealer. Takes the filters."""
     last_day = cached(last_played, player) or abort(404, f"No log names a player {player}.")

@@ -15,7 +15,7 @@ from analytics.paging import page_of
 from analytics.scope import Scope, as_day
 from analytics.summaries.table_day import table_day
 from analytics.summaries.tables import table_detail, tables
-from dashboards.kit import Column, ListView, answer, cached, casino, charts, link_to, page, scope
+from dashboards.kit import Column, ListView, answer, at_one_look, cached, casino, charts, link_to, page, scope
 from dashboards.kit.answers import json_list, wants_json
 from dashboards.kit.columns import MISPAYS, PLAY, down_to, finding_list
 from dashboards.kit.current import asked_name
@@ -90,6 +90,7 @@ def index() -> Response:
 
 
 @page(blueprint, "/tables/<name:table>")
+@at_one_look
 def detail(table: str) -> Response:
     """One table's figures, open alerts, posted rules, their history, and each day. Takes the filters.
 
@@ -128,6 +129,7 @@ def _what_if(chosen: Scope) -> Tried:
 
 
 @page(blueprint, "/table-days/<day>/<name:table>")
+@at_one_look
 def one_day(day: str, table: str) -> Response:
     """One table's gaming day: its hold and why, what is to decide, its trays, hours, dealers and wagers."""
     when = as_day(day) or date.min

@@ -154,3 +154,24 @@ def test_confirmed_matters_that_go_on_are_one_item(casino, count):
 def test_a_log_full_of_misdeals_names_no_dealer(casino, deal):
     deal(*[{"cards": "K", "actions": ""}] * 4, *[{}] * 30)
     assert [alert["dealer"] for alert in list_alerts(casino, kind="procedure")] == [None]
+
+
+def test_a_shifts_item_shows_only_what_all_its_alerts_share(casino, floor):
+    night = short_queue(casino)[-1]
+    assert (night["table"], night["dealer"], night["assignee"], night["status"]) == (None, None, None, "open")
+    first, *others = night["alert_ids"]
+    decide_many(casino, [first], "ann", Decision("acknowledged", "bob"))
+    assert [short_queue(casino)[-1][name] for name in ("assignee", "status")] == [None, "open"]
+    decide_many(casino, others, "ann", Decision("acknowledged", "bob"))
+    assert [short_queue(casino)[-1][name] for name in ("assignee", "status")] == ["bob", "acknowledged"]
+    assert not casino.store.rows("FROM alert_standings EXCEPT FROM now_alerts")
+
+
+def test_an_answer_is_shared_inside_one_look_and_no_longer(casino, floor):
+    with casino.one_look():
+        items = casino.once(short_queue)
+        with casino.one_look():
+            assert casino.once(short_queue) is items
+    decide_many(casino, [items[0]["id"]], "ann", Decision("dismissed", note="Coached"))
+    with casino.one_look():
+        assert casino.once(short_queue) == items[1:]
