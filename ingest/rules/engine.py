@@ -25,7 +25,17 @@ from ingest.rules.main_bets import record_unplayed, settle_hand
 from ingest.rules.matching import NO_LINE
 from ingest.rules.paytables import MOST_CARDS, find_bonuses, settle_side_bets
 from ingest.rules.rulebook import On, Rulebook, Rules, write_rulebook
-from ingest.rules.seats import Spot, before_row, find_flaw, is_plain, is_unchecked, judge_split, span, spot_at
+from ingest.rules.seats import (
+    Spot,
+    are_ordinary,
+    before_row,
+    find_flaw,
+    is_plain,
+    is_unchecked,
+    judge_split,
+    span,
+    spot_at,
+)
 from ingest.rules.switches import find_switches
 from ingest.rules.wagers import count_results, is_outside_limits, judge_spot, leave_results_where_logged
 from ingest.runtime.compiled import compile_kernel, jitable, pays_to_compile
@@ -127,7 +137,8 @@ def judge_rounds(
     for number in range(len(rounds.judged)):
         first, end = rounds.first_hand[number], rounds.first_hand[number + 1]
         cards, rules = rounds.dealer_cards[span(rounds.dealer_at, number)], book.rules[rounds.rule_set[number]]
-        if rounds.judged[number]:
+        ordinary = len(cards) > 0 and are_ordinary(hands, first, end)
+        if rounds.judged[number] and not ordinary:
             flaw, row = find_flaw(hands, first, end, of_hands) if len(cards) else (Flaw.NO_DEALER_CARD, first)
             if flaw != Flaw.SOUND:
                 of_rounds.flaw[number], of_rounds.flawed_hand[number] = flaw.value, row
@@ -138,7 +149,7 @@ def judge_rounds(
             table = together(table, Table(bool(on_dealer[number]), bool(on_dealer[number]), False))
             of_rounds.faults[number] = dealer_faults(dealer, table, rules)
             of_rounds.dealer_counted[number] = dealer.counted
-            if count_results(hands, first, end) == end - first:
+            if ordinary or count_results(hands, first, end) == end - first:
                 continue
         spot = before_row(first)
         while spot.end < end:

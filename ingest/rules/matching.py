@@ -172,6 +172,15 @@ def have_of_a_kind(cards: Cards, wanted: int) -> int:
 
 
 @jitable
+def count_tens(ranks: int) -> int:
+    """How many are worth ten, of some ranks with a bit for each."""
+    tens = 0
+    for rank in range(TEN, KING + 1):
+        tens += ranks >> rank & 1
+    return tens
+
+
+@jitable
 def have_pairs(cards: Cards, wanted: int) -> int:
     single = pairs = tens = unknown = 0  # `single` has a bit for each rank that waits for its pair
     for card in cards:
@@ -180,10 +189,7 @@ def have_pairs(cards: Cards, wanted: int) -> int:
             single ^= 1 << rank_of(card)
         tens += card == TEN
         unknown += card == UNKNOWN
-    single_tens = 0
-    for rank in range(TEN, KING + 1):
-        single_tens += single >> rank & 1
-    by_tens = min(tens, (tens + single_tens) // 2)
+    by_tens = min(tens, (tens + count_tens(single)) // 2)
     return answer(pairs >= wanted, min(pairs + by_tens + unknown, len(cards) // 2) >= wanted)
 
 
@@ -198,12 +204,9 @@ def are_a_straight(cards: Cards) -> int:
         tens += card == TEN
         unknown += card == UNKNOWN
     for low in range(ACE, KING + 3 - len(cards)):
-        run = room_for_tens = 0
-        for place in range(low, low + len(cards)):
-            rank = ACE if place > KING else place
-            run |= 1 << rank
-            room_for_tens += rank >= TEN and held >> rank & 1 == 0
-        if held & ~run == 0 and tens <= room_for_tens:
+        run = (1 << len(cards)) - 1 << low
+        run |= (run >> KING + 1) << ACE  # an ace may be high
+        if held & ~run == 0 and tens <= count_tens(run & ~held):
             return YES if tens + unknown == 0 else MAYBE
     return NO
 

@@ -16,7 +16,7 @@ from ingest.rules.matching import (
 )
 from ingest.rules.replay import replay_hand
 from ingest.rules.rulebook import On, Rulebook, Rules, SideTable
-from ingest.rules.seats import Spot, before_row, deeds_of, first_card, hand_at, has_no_actions, span, spot_at
+from ingest.rules.seats import Spot, before_row, deeds_of, first_card, hand_at, has_no_actions, span, spot_at, unsigned
 from ingest.rules.settlement import Owed, chip_for, error_in, to_chip
 from ingest.runtime.compiled import jitable
 
@@ -161,7 +161,7 @@ def winning_line(
 def settle_side_bets(rounds: Rounds, hands: Hands, sides: SideBets, book: Rulebook, held: Any, out: Verdicts) -> None:
     spot = partner = before_row(0)
     for side in range(len(sides.bet)):
-        number, row = sides.round[side], sides.hand[side]
+        number, row = unsigned(sides.round[side]), unsigned(sides.hand[side])
         if not rounds.judged[number] or out.rounds.flaw[number] != Flaw.SOUND:
             continue
         first, end = rounds.first_hand[number], rounds.first_hand[number + 1]

@@ -20,6 +20,12 @@ class Spot(NamedTuple):
 
 
 @jitable
+def unsigned(place: int) -> int:
+    """Changes no place. Unless the compiler knows that one is not below zero, every look-up by it tests for that."""
+    return place if place > 0 else 0
+
+
+@jitable
 def before_row(row: int) -> Spot:
     """An empty spot, from which to step through a round that starts at `row`."""
     return Spot(row, row, row, row)
@@ -28,6 +34,7 @@ def before_row(row: int) -> Spot:
 @jitable
 def spot_at(hands: Hands, row: int, round_end: int, before: Spot) -> Spot:
     """The spot that starts at `row`."""
+    row = unsigned(row)
     end = row + 1
     while end < round_end and hands.seat[end] == hands.seat[row] and hands.spot[end] == hands.spot[row]:
         end += 1
@@ -39,13 +46,13 @@ def spot_at(hands: Hands, row: int, round_end: int, before: Spot) -> Spot:
 @jitable
 def seated_row(hands: Hands, row: int, spot: Spot) -> int:
     """The row that holds this one's cards and actions."""
-    return spot.seated_first + int(hands.hand[row]) - 1
+    return unsigned(spot.seated_first + int(hands.hand[row]) - 1)
 
 
 @jitable
 def span(starts: Column, row: int) -> slice:
     """Where a row's cards or actions lie."""
-    return slice(starts[row], starts[row + 1])
+    return slice(unsigned(starts[row]), unsigned(starts[row + 1]))
 
 
 @jitable
@@ -70,8 +77,8 @@ def hand_at(hands: Hands, row: int, spot: Spot, out: HandVerdicts) -> Hand:
 
 @jitable
 def has_no_actions(hands: Hands, row: int) -> bool:
-    start = hands.actions_at[row]
-    return bool(hands.actions_at[row + 1] == start + 1 and hands.actions[start] == Action.NOT_LOGGED)
+    start = unsigned(hands.actions_at[row])
+    return bool(start < hands.actions_at[row + 1] and hands.actions[start] == Action.NOT_LOGGED)
 
 
 @jitable
@@ -109,10 +116,10 @@ def deeds_of(hands: Hands, row: int) -> Deeds:
     dealt = hands.cards_at[row + 1] - hands.cards_at[row]
     draws, doubles, split, late = 0, 0, False, False
     for place in range(hands.actions_at[row], hands.actions_at[row + 1]):
-        action = hands.actions[place]
+        action = hands.actions[unsigned(place)]
         if action == Action.NOT_LOGGED:
             return Deeds(dealt < 2, int(dealt > 2), False, False)
-        draws += action == Action.HIT or action == Action.DOUBLE
+        draws += (action == Action.HIT) | (action == Action.DOUBLE)
         doubles += action == Action.DOUBLE
         if action == Action.SPLIT:
             split, late = True, draws > 0
@@ -163,6 +170,20 @@ def spot_flaw(hands: Hands, spot: Spot, out: HandVerdicts) -> tuple[Flaw, int]:
     if results == 0:
         return Flaw.NO_RESULT if hands.hand[spot.first] == 1 else Flaw.HAND_MISSING, spot.first
     return Flaw.INSURED_TWICE if insured > 1 else Flaw.SOUND, spot.end - 1
+
+
+@jitable
+def are_ordinary(hands: Hands, first: int, end: int) -> bool:
+    """Whether each row is a seat's only hand, rightly dealt and with its net. Then there is no flaw to look for."""
+    ordinary, seat = True, -1
+    for place in range(first, end):
+        row = unsigned(place)
+        deeds, stake = deeds_of(hands, row), hands.stake[row]
+        alone = (hands.seat[row] != seat) & (hands.hand[row] == 1) & (not deeds.split)
+        usual_stake = (stake == 0) | (stake == hands.bet[row]) | (deeds.doubles > 0)
+        ordinary &= alone & usual_stake & (hands.net[row] != NONE) & (not deeds.misdealt)
+        seat = hands.seat[row]
+    return ordinary
 
 
 @jitable

@@ -108,9 +108,9 @@ def settle(wager: Wager, play: Play, ending: Ending, dealer: Dealer, rules: Rule
     low = high = 0
     if not dealer.blackjack:
         worst, best = against_no_blackjack(ending, play.total, dealer, rules)
-        won = winnings(wager, ending, rules) if best == WINS else 0
-        lost = loss(wager, ending == Ending.SURRENDER, rules) if worst == LOSES else 0
-        low, high = won if worst == WINS else lost, lost if best == LOSES else won
+        # Both are worked out, which is quicker than a branch that the processor cannot foresee.
+        won, lost = winnings(wager, ending, rules), loss(wager, ending == Ending.SURRENDER, rules)
+        low, high = won * (worst == WINS) + lost * (worst == LOSES), won * (best == WINS) + lost * (best == LOSES)
     if dealer.may_have_blackjack:
         owed = owed_against_blackjack(wager, play, ending, dealer, rules)
         low, high = (owed, owed) if dealer.blackjack else (min(low, owed), max(high, owed))
