@@ -4,7 +4,7 @@ import json
 import tempfile
 from datetime import date, timedelta
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 from benchmarks.floors import FOLDER, START
 from benchmarks.running import PITWATCH, run
@@ -36,10 +36,18 @@ def _later(log: bytes, days: int) -> bytes:
     return log
 
 
-def _ingest(log: Path, config: Path) -> tuple[float, float, dict[str, Any]]:
+class _Ingested(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+    rounds: int
+    hands: int
+
+
+def _ingest(log: Path, config: Path) -> _Ingested:
     with tempfile.TemporaryDirectory() as folder:
         done = run(*PITWATCH, "ingest", log, "--config", config, "--db", f"{folder}/events.duckdb", "--format", "json")
-    return done.seconds, done.cpu_seconds, json.loads(done.output)
+    receipt = json.loads(done.output)
+    return _Ingested(done.seconds, done.cpu_seconds, receipt["rounds"], receipt["hands"])
 
 
 def measure() -> dict[str, float]:
@@ -47,13 +55,13 @@ def measure() -> dict[str, float]:
     log, config = event_log()
     with log.open("rb") as file:
         events = sum(1 for _ in file)
-    seconds, cpu, receipt = min((_ingest(log, config) for _ in range(2)), key=lambda each: each[0])
+    seconds, cpu, rounds, hands = min(_ingest(log, config) for _ in range(2))
     dealt = json.loads((log.parent / "answer-key.json").read_text())["totals"]["events.jsonl"]
-    if (receipt["rounds"], receipt["hands"]) != (dealt["rounds"] * REPEATS, dealt["hands"] * REPEATS):
-        raise RuntimeError(f"stored {receipt['rounds']:,} rounds of the {dealt['rounds'] * REPEATS:,} dealt")
+    if (rounds, hands) != (dealt["rounds"] * REPEATS, dealt["hands"] * REPEATS):
+        raise RuntimeError(f"stored {rounds:,} rounds of the {dealt['rounds'] * REPEATS:,} dealt")
     return {
         "events": events,
-        "rounds": receipt["rounds"],
+        "rounds": rounds,
         "seconds": round(seconds, 2),
         "events_per_second": round(events / seconds),
         "events_per_cpu_second": round(events / cpu),

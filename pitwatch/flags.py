@@ -1,7 +1,7 @@
 """Flags that several commands share."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import wraps
 from pathlib import Path
 from typing import Any
@@ -56,16 +56,20 @@ _READING = {
 }
 
 
+def with_flags(command: Command, flags: Sequence[Command]) -> Command:
+    """As if the flags stood above it in this order."""
+    for flag in reversed(flags):
+        command = flag(command)
+    return command
+
+
 def _gathered(command: Command, flags: dict[str, Command], name: str, build: Callable[..., Any]) -> Command:
     @wraps(command)
     def run(*arguments: Any, **given: Any) -> Any:
         value = build(**{key: given.pop(key) for key in flags})
         return command(*arguments, **given, **{name: value})
 
-    decorated: Command = run
-    for flag in reversed(flags.values()):
-        decorated = flag(decorated)
-    return decorated
+    return with_flags(run, list(flags.values()))
 
 
 def scope_flags(*without: str) -> Callable[[Command], Command]:

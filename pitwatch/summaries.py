@@ -1,10 +1,10 @@
 """An audit and a receipt, in words."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence, Sized
+from collections.abc import Sequence, Sized
 from dataclasses import asdict, fields
 from decimal import Decimal
-from typing import Any
+from typing import TYPE_CHECKING
 
 from analytics.words import counted
 from ingest.importing.receipt import Difference, Lines, Receipt
@@ -13,6 +13,9 @@ from ingest.rounds.audit import AuditReport
 from ingest.rounds.unchecked import NotChecked
 from pitwatch.effect_text import print_effect
 from pitwatch.terminal import print_table, say
+
+if TYPE_CHECKING:
+    from analytics.record.imports import ImportDetail
 
 FIRST_FEW = 20
 FIRST_ALERTS = 5
@@ -46,12 +49,13 @@ def print_audit(report: AuditReport, everything: bool) -> None:
     _print_limits(report.unchecked, report.ignored_columns, report.notes)
 
 
-def print_receipt(receipt: Receipt | Mapping[str, Any], most: int | None = FIRST_FEW) -> None:
-    """A stored receipt comes as its JSON."""
-    if not isinstance(receipt, Receipt):
-        own: dict[str, Any] = {each.name: receipt[each.name] for each in fields(Receipt) if each.name in receipt}
-        own["lines"] = Lines(**own["lines"])
-        receipt = Receipt(**own)
+def print_stored_receipt(stored: "ImportDetail") -> None:
+    """In full. The record has some fields that a receipt lacks, and lacks its effect."""
+    own = {each.name: stored.get(each.name) for each in fields(Receipt) if each.name in stored}
+    print_receipt(Receipt(**own | {"lines": Lines(**stored["lines"])}), most=None)  # type: ignore[arg-type]
+
+
+def print_receipt(receipt: Receipt, most: int | None = FIRST_FEW) -> None:
     layout = f", layout {receipt.layout}" if receipt.layout else ""
     title = "Dry run" if receipt.effect else f"Import {receipt.import_id}"
     say(f"{title}: {receipt.file} ({receipt.kind}{layout})", bold=True)

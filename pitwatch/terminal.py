@@ -20,7 +20,7 @@ def say(text: str = "", err: bool = False, **style: Any) -> None:
     click.secho(visible(text), err=err, **style)
 
 
-def print_json(answer: Any) -> None:
+def print_json(answer: object) -> None:
     click.echo(to_json(answer, indent=2 if sys.stdout.isatty() else None))
 
 
@@ -29,7 +29,15 @@ def print_csv(rows: Iterable[Record], columns: Sequence[str]) -> None:
     sys.stdout.buffer.writelines(line.encode(errors="backslashreplace") for line in csv_lines(rows, columns))
 
 
-def _cell(value: Any) -> str:
+def print_data(form: str, answer: object, rows: Iterable[Record], columns: Sequence[str]) -> None:
+    """For a program: the whole answer as JSON, or these rows of it as CSV."""
+    if form == "json":
+        print_json(answer)
+    else:
+        print_csv(rows, columns)
+
+
+def _cell(value: object) -> str:
     if isinstance(value, bool):
         return "yes" if value else ""
     if isinstance(value, int | Decimal):
@@ -58,10 +66,8 @@ def print_rows(
     form: str, rows: Sequence[Record], columns: Sequence[str], brief: Sequence[str] = (), empty: str = ""
 ) -> None:
     """A list in the chosen format. Text shows only the `brief` columns, or says `empty`."""
-    if form == "json":
-        print_json(rows)
-    elif form == "csv":
-        print_csv(rows, columns)
+    if form != "text":
+        print_data(form, rows, rows, columns)
     elif rows:
         print_table(rows, brief or columns)
     else:

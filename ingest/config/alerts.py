@@ -4,7 +4,7 @@ from decimal import Decimal
 from typing import Annotated, Literal
 from urllib.parse import urlsplit
 
-from pydantic import BeforeValidator, Field, field_validator
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator
 
 from ingest.rules.house_rules import Amount, Settings
 
@@ -38,21 +38,20 @@ def _number(value: object) -> object:
 Number = Annotated[float, BeforeValidator(_number), Field(allow_inf_nan=False)]
 
 
+def web_address(url: str) -> str:
+    parts = urlsplit(url)
+    plain = url.isascii() and url.isprintable() and " " not in url and parts.username is None
+    if not (plain and parts.scheme in ("http", "https") and parts.hostname and parts.port != 0):
+        raise ValueError("should be an http:// or https:// address, with no spaces or user name")
+    return url
+
+
 class Webhook(Settings):
-    url: str = Field(description="Where to post each alert, as JSON.")
+    url: Annotated[str, AfterValidator(web_address)] = Field(description="Where to post each alert, as JSON.")
     severity: Severity = Field("high", description="The least severity that is announced.")
     secret_env: str | None = Field(None, description="An environment variable holding a key to sign each post with.")
     timeout: Number = Field(3, gt=0, le=60, description="Seconds to wait for an answer.")
     attempts: int = Field(12, ge=1, le=100, description="Tries before a delivery is given up.")
-
-    @field_validator("url")
-    @classmethod
-    def _web_address(cls, url: str) -> str:
-        parts = urlsplit(url)
-        plain = url.isascii() and url.isprintable() and " " not in url and parts.username is None
-        if not (plain and parts.scheme in ("http", "https") and parts.hostname and parts.port != 0):
-            raise ValueError("should be an http:// or https:// address, with no spaces or user name")
-        return url
 
 
 class AlertSettings(Settings):

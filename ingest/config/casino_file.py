@@ -24,6 +24,7 @@ from ingest.config.sign_in import SignIn
 from ingest.config.video import VideoSettings
 from ingest.errors import PitwatchError
 from ingest.rules.house_rules import PRESETS, HouseRules, Settings
+from ingest.rules.settings import Keys
 from ingest.runtime.decoding import text_of
 
 MAX_BYTES = 10_000_000
@@ -180,7 +181,7 @@ def parse_casino_file(text: str, name: str = "the casino file") -> CasinoFile:
         raise mistake.within(name, text) from None
 
 
-def _read(text: str, document: dict[str, Any]) -> CasinoFile:
+def _read(text: str, document: Keys) -> CasinoFile:
     for key, value in document.items():
         if key in HouseRules.model_fields and key not in SECTION_NAMES:
             raise Mistake((key,), _MISPLACED)
@@ -190,17 +191,17 @@ def _read(text: str, document: dict[str, Any]) -> CasinoFile:
         if key not in SECTION_NAMES:
             raise Mistake((key,), f"is an unknown key{hint(key, SECTION_NAMES)}")
     sections = {key: _section(shape, document[key], (key,)) for key, shape in SECTIONS.items() if key in document}
-    sets = _section(dict[str, dict[str, Any]], document.get("rules", {}), ("rules",))
+    sets = _section(dict[str, Keys], document.get("rules", {}), ("rules",))
     rule_sets = {key: _rule_set(key, sets, ()) for key in dict.fromkeys(["default", *sets])}
     result = CasinoFile(text, rule_sets=rule_sets, **sections)
-    for number, keys in enumerate(_section(list[dict[str, Any]], document.get("tables", []), ("tables",))):
+    for number, keys in enumerate(_section(list[Keys], document.get("tables", []), ("tables",))):
         _post(result, keys, ("tables", number))
     for postings in result.tables.values():
         _stay_in_the_pit(postings)
     return result
 
 
-def _toml(text: str) -> dict[str, Any]:
+def _toml(text: str) -> Keys:
     try:
         return tomllib.loads(text, parse_float=Decimal)
     except tomllib.TOMLDecodeError:
@@ -209,7 +210,7 @@ def _toml(text: str) -> dict[str, Any]:
         raise ValueError("a value is too long, too large or nested too deeply") from None
 
 
-def changes_from(settings: Iterable[str]) -> dict[str, Any]:
+def changes_from(settings: Iterable[str]) -> Keys:
     """Each is KEY=VALUE, as in the casino file, though text needs no quotes."""
     changes = {}
     for setting in settings:
@@ -223,7 +224,7 @@ def changes_from(settings: Iterable[str]) -> dict[str, Any]:
     return changes
 
 
-def with_changes(rules: HouseRules, changes: Mapping[str, Any] | None) -> HouseRules:
+def with_changes(rules: HouseRules, changes: Mapping[str, object] | None) -> HouseRules:
     """Some keys replaced, with a slip explained as it would be in the file."""
     return _changed(rules, dict(changes or {}), ())
 
@@ -240,14 +241,14 @@ def _section(shape: type[S], keys: object, where: Where) -> S:
         raise explain(error, where, shape) from None
 
 
-def _changed(base: HouseRules, keys: dict[str, Any], where: Where, *models: type[Settings]) -> HouseRules:
+def _changed(base: HouseRules, keys: Keys, where: Where, *models: type[Settings]) -> HouseRules:
     try:
         return base.changed(**keys)
     except ValidationError as error:
         raise explain(error, where, HouseRules, *models) from None
 
 
-def _rule_set(name: str, sets: dict[str, dict[str, Any]], followed: tuple[str, ...]) -> HouseRules:
+def _rule_set(name: str, sets: dict[str, Keys], followed: tuple[str, ...]) -> HouseRules:
     keys = dict(sets.get(name, {}))
     like, where = keys.pop("like", None), ("rules", name)
     if like is None:
@@ -265,7 +266,7 @@ def _rule_set(name: str, sets: dict[str, dict[str, Any]], followed: tuple[str, .
     return _changed(base, keys, where)
 
 
-def _post(file: CasinoFile, keys: dict[str, Any], where: Where) -> None:
+def _post(file: CasinoFile, keys: Keys, where: Where) -> None:
     entry = _section(TableEntry, keys, where)
     try:
         base = file.rules_named(entry.rules)

@@ -14,9 +14,9 @@ from tomlkit.items import AoT, Array, InlineTable, Item
 from ingest.config.casino_file import SECTION_NAMES, CasinoFile, TableEntry, local_start
 from ingest.config.mistakes import Where
 from ingest.errors import PitwatchError
+from ingest.rules.settings import Keys as Keys
 
 Value: TypeAlias = "str | int | bool | Decimal | date | time | list[Value] | dict[str, Value]"
-Keys: TypeAlias = dict[str, Any]  # a TOML table as it was written, before any model has checked it
 
 _BY_NAME = ("rules", "layouts", "currencies", "channels")  # each of their entries gets a heading of its own
 

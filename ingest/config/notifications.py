@@ -3,25 +3,17 @@
 import re
 from datetime import time
 from typing import Annotated, Literal, Self
-from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from ingest.config.alerts import Number, Severity
+from ingest.config.alerts import web_address as web_address
 from ingest.rules.house_rules import Settings
 
 WEBHOOK = "webhook"  # what `[alerts.webhook]` is called in a list of channels
 _NEEDED = {"slack": ("url",), "teams": ("url",), "email": ("server", "sender", "to")}
 OF_CHAT = ("url", "url_env")
 OF_EMAIL = ("server", "port", "security", "user", "password_env", "sender", "to")
-
-
-def web_address(url: str) -> str:
-    parts = urlsplit(url)
-    plain = url.isascii() and url.isprintable() and " " not in url and parts.username is None
-    if not (plain and parts.scheme in ("http", "https") and parts.hostname and parts.port != 0):
-        raise ValueError("should be an http:// or https:// address, with no spaces or user name")
-    return url
 
 
 def _mailbox(address: str) -> str:

@@ -17,7 +17,7 @@ def as_key(name: str) -> str:
     return _printable(tomlkit.key(name).as_string())
 
 
-def settings(keys: Mapping[str, Any]) -> list[str]:
+def settings(keys: Mapping[str, object]) -> list[str]:
     """A line for each key that has a value."""
     return [f"{as_key(key)} = {spelled(value)}" for key, value in keys.items() if value is not None]
 

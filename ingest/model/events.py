@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ingest.model.columns import NONE, Column
+from ingest.model.marks import Mark
 from ingest.model.money import OWN_CURRENCY, Denomination
 
 WAGERS = ("main", "insurance", "tip", "promo")  # any other name is a side bet
@@ -14,7 +15,7 @@ MILLISECOND = 1000
 OWN_FILE = -1  # the source of an event that came from its round's own file
 
 
-class Kind(IntEnum):
+class Kind(Mark):
     """Stored by number: never renumber these."""
 
     ROUND = 0
@@ -28,10 +29,6 @@ class Kind(IntEnum):
     CUT_CARD = 8
     LOST = 9  # a line that could not be read, and may have been anything
     BROKEN = 10  # a line that could not be read, but was no shuffle or burn
-
-    @property
-    def word(self) -> str:
-        return self.name.lower().replace("_", "-")
 
 
 class Event(NamedTuple):

@@ -111,7 +111,7 @@ def _merge_with_events(first: Round, second: Round, differences: list[str]) -> R
 
 def _in_place_of(shorter: Round, fuller: Round, was_pending: bool) -> Round:
     """What only a hand log added to the shorter version is kept."""
-    shared: dict[str, Any] = {name: value for name in SHARED if (value := getattr(fuller.head, name)) or was_pending}
+    shared = {name: value for name in SHARED if (value := getattr(fuller.head, name)) or was_pending}
     head = shorter.head._replace(**shared)._replace(shoe=fuller.head.shoe or shorter.head.shoe)
     hands = {} if was_pending else {(row.seat, row.spot, row.hand): row for row in shorter.hands}
     for row in fuller.hands:

@@ -89,14 +89,14 @@ class Replay:
             yield OrderFault("no-burn", words.too_few_burned(burned, self.order.burns_due), first_card or [0])
         for place, (breach, instead) in self.order.breaches.items():
             if breach is Breach.DEAL_ORDER:
-                yield OrderFault(breach.code, words.wrong_deal(events, place, instead), [place])
+                yield OrderFault(breach.word, words.wrong_deal(events, place, instead), [place])
             elif breach is Breach.OUT_OF_TURN:
-                yield OrderFault(breach.code, words.wrong_turn(events[place], events[instead]), [place])
+                yield OrderFault(breach.word, words.wrong_turn(events[place], events[instead]), [place])
             else:
                 late.setdefault((breach, events[place].seat, events[place].spot), []).append(place)
         for (breach, seat, spot), places in late.items():
             yield OrderFault(
-                breach.code,
+                breach.word,
                 words.late_wagers([self._with_the_last(place) for place in places], _LATE[breach]),
                 places,
                 (seat, spot),

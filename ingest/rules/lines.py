@@ -9,14 +9,12 @@ from typing import Annotated, Any, Self
 from pydantic import (
     Field,
     PlainValidator,
-    SerializerFunctionWrapHandler,
     field_validator,
-    model_serializer,
     model_validator,
 )
 
 from ingest.model.cards import best_total_of, encode_cards
-from ingest.rules.settings import Settings, check_ratio, ratio
+from ingest.rules.settings import Keys, SparseSettings, check_ratio, ratio
 
 JACKPOT = "jackpot"
 MAX_NAMED_CARDS = 8
@@ -41,7 +39,7 @@ def ends_of(stated: int | tuple[int, int] | None) -> tuple[int, int]:
     return (0, MAX_IN_RANGE) if stated is None else (stated, stated) if isinstance(stated, int) else stated
 
 
-class Line(Settings):
+class Line(SparseSettings):
     """A condition that is left out is not tested. One that is set to false must not hold."""
 
     cards: str | None = Field(None, description="Exactly these, in any order. T is the ten only; no suit means any.")
@@ -101,12 +99,8 @@ class Line(Settings):
             raise ValueError(f"can never hold: a dealer who shows {self.up} has no blackjack")
         return self
 
-    @model_serializer(mode="wrap")
-    def _as_written(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
-        return {key: value for key, value in dump(self).items() if value is not None}
-
     @property
-    def conditions(self) -> dict[str, Any]:
+    def conditions(self) -> Keys:
         return {key: value for key, value in self if value is not None and key != "pays"}
 
     @property

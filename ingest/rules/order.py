@@ -1,13 +1,13 @@
 """What the order of events shows: late wagers, the deal, and whose turn it was."""
 
 from collections.abc import Iterable
-from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
 
 from ingest.model.cards import ACE, TEN, Action, best_total
 from ingest.model.events import DEALER, Kind
+from ingest.model.marks import Mark
 from ingest.rules.batch import Column
 from ingest.rules.events import INSURANCE, PROMO, Events, among, count_before, opens_run, place_in_run
 from ingest.rules.house_rules import HouseRules
@@ -16,16 +16,14 @@ _LAST_HAND = (1 << 7) - 1
 _DEALERS_TURN = (1 << 14) - 1  # after every seat's last hand
 
 
-class Breach(IntEnum):
+class Breach(Mark):
+    """Its word is its finding's code."""
+
     NONE = 0
     LATE_BET = 1
     LATE_INSURANCE = 2
     DEAL_ORDER = 3
     OUT_OF_TURN = 4
-
-    @property
-    def code(self) -> str:
-        return self.name.lower().replace("_", "-")
 
 
 class Procedure(NamedTuple):

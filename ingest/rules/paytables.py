@@ -1,9 +1,9 @@
 """Everything that is paid by lines: finds each hand's bonus, and settles the side bets."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ingest.model.cards import UNKNOWN, Cards
-from ingest.rules.batch import NONE, Ending, Flaw, Gap, Hands, HandVerdicts, Rounds, SideBets, Verdicts
+from ingest.rules.batch import NONE, Column, Ending, Flaw, Gap, Hands, HandVerdicts, Rounds, SideBets, Verdicts
 from ingest.rules.dealer import Dealer, replay_dealer
 from ingest.rules.matching import (
     A_BUST,
@@ -32,7 +32,7 @@ class Seats(NamedTuple):
 
 
 @jitable
-def hold(cards: Cards, count: int, held: Any) -> int:
+def hold(cards: Cards, count: int, held: Column) -> int:
     count = min(count, MOST_CARDS)
     for place in range(count):
         held[place] = cards[place]
@@ -40,7 +40,7 @@ def hold(cards: Cards, count: int, held: Any) -> int:
 
 
 @jitable
-def find_bonuses(rounds: Rounds, hands: Hands, book: Rulebook, held: Any, out: HandVerdicts) -> None:
+def find_bonuses(rounds: Rounds, hands: Hands, book: Rulebook, held: Column, out: HandVerdicts) -> None:
     """The line that each seated hand's cards make. Whether it was played so as to be paid for it is settled later."""
     for number in range(len(rounds.judged)):
         rules, dealers = book.rules[rounds.rule_set[number]], rounds.dealer_cards[span(rounds.dealer_at, number)]
@@ -86,7 +86,7 @@ def second_card(hands: Hands, seat: Spot, choice: int) -> int:
 
 
 @jitable
-def hold_first_two(hands: Hands, seats: Seats, dealt: int, swapped: bool, choice: int, held: Any, at: int) -> int:
+def hold_first_two(hands: Hands, seats: Seats, dealt: int, swapped: bool, choice: int, held: Column, at: int) -> int:
     """Put one reading of the seat's two cards as dealt into `held`, and the other seat's after them.
 
     `dealt` is its second card where the log recorded that. Gives the number of readings.
@@ -104,7 +104,7 @@ def hold_first_two(hands: Hands, seats: Seats, dealt: int, swapped: bool, choice
 
 
 @jitable
-def hold_any_two(hands: Hands, seat: Spot, switched: bool, choice: int, held: Any, at: int) -> int:
+def hold_any_two(hands: Hands, seat: Spot, switched: bool, choice: int, held: Column, at: int) -> int:
     """The same for a log that sorts cards: any two of an unsplit hand may have been its first."""
     cards = hands.cards[span(hands.cards_at, seat.seated_first)]
     held[at] = held[at + 1] = held[at + 2] = held[at + 3] = UNKNOWN
@@ -134,7 +134,7 @@ def winning_line(
     dealer: Dealer,
     rules: Rules,
     book: Rulebook,
-    held: Any,
+    held: Column,
 ) -> int:
     """Every reading that the log leaves open must give one answer."""
     found, blackjack = _UNDECIDED, answer(dealer.blackjack, dealer.may_have_blackjack)
@@ -158,7 +158,9 @@ def winning_line(
 
 
 @jitable
-def settle_side_bets(rounds: Rounds, hands: Hands, sides: SideBets, book: Rulebook, held: Any, out: Verdicts) -> None:
+def settle_side_bets(
+    rounds: Rounds, hands: Hands, sides: SideBets, book: Rulebook, held: Column, out: Verdicts
+) -> None:
     spot = partner = before_row(0)
     for side in range(len(sides.bet)):
         number, row = unsigned(sides.round[side]), unsigned(sides.hand[side])

@@ -1,6 +1,6 @@
 """Textbook games to start from, each by what differs from the default rules."""
 
-from typing import Any
+from ingest.rules.settings import Keys
 
 _EUROPEAN = {"hole_card": "none", "double_on": "9-11"}
 _SPANISH_BONUSES = [
@@ -15,7 +15,7 @@ _SPANISH_BONUSES = [
     {"cards": "7S 7S 7S", "pays": "3:1"},
 ]
 
-PRESETS: dict[str, dict[str, Any]] = {
+PRESETS: dict[str, Keys] = {
     "las-vegas-strip": {"surrender": "late"},
     "downtown": {"decks": 2, "dealer_hits_soft_17": True},
     "reno": {"decks": 1, "dealer_hits_soft_17": True, "double_on": "10-11", "double_after_split": False},

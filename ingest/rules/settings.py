@@ -2,19 +2,28 @@
 
 import re
 from decimal import Decimal
-from typing import Annotated
+from typing import Annotated, Any, TypeAlias
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, SerializerFunctionWrapHandler, model_serializer
 
 from ingest.model.money import MAX_CENTS, from_cents
 
 MAX_RATIO_TERM = 10_000
+Keys: TypeAlias = dict[str, Any]  # a TOML table as it is written, which no model has checked
 
 
 class Settings(BaseModel):
     """A section of the casino file. An unknown key is an error, and nothing is coerced."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True, defer_build=True)
+
+
+class SparseSettings(Settings):
+    """Dumped as it is written: without the keys that are not set."""
+
+    @model_serializer(mode="wrap")
+    def _as_written(self, dump: SerializerFunctionWrapHandler) -> Keys:
+        return {key: value for key, value in dump(self).items() if value is not None}
 
 
 def ratio(pays: str) -> tuple[int, int]:

@@ -1,6 +1,6 @@
 """Follows each shoe from round to round: too many copies of a card, and rounds dealt past the cut."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -44,7 +44,7 @@ def check_shoes(dealt: Dealt) -> ShoeVerdicts:
 
 
 @jitable
-def follow_shoes(dealt: Dealt, seen: Any, out: ShoeVerdicts) -> None:
+def follow_shoes(dealt: Dealt, seen: Column, out: ShoeVerdicts) -> None:
     used, reported = 0, False
     for number in range(len(dealt.decks)):
         if dealt.opens_shoe[number]:
@@ -61,7 +61,7 @@ def follow_shoes(dealt: Dealt, seen: Any, out: ShoeVerdicts) -> None:
 
 
 @jitable
-def count_card(card: int, seen: Any, decks: int, ten_spots: bool) -> int:
+def count_card(card: int, seen: Column, decks: int, ten_spots: bool) -> int:
     """Count a card, and name the count that it takes over what the decks hold."""
     over = UNKNOWN
     if value_of(card) == TEN:

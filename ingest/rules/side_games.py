@@ -4,20 +4,19 @@ from decimal import Decimal, InvalidOperation
 from fractions import Fraction
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
-from pydantic import Field, PlainValidator, SerializerFunctionWrapHandler, model_serializer, model_validator
+from pydantic import Field, PlainValidator, model_validator
 
 from ingest.rules.lines import MAX_IN_RANGE, Line, best_first
-from ingest.rules.settings import MAX_RATIO_TERM, Settings
+from ingest.rules.settings import MAX_RATIO_TERM, Keys, SparseSettings
 
 On = Literal["seat", "seat+up", "both-seats", "dealer"]
-Conditions = dict[str, Any]
 CARDS_SEEN = {"seat": 2, "seat+up": 3, "both-seats": 4}
 
 
 class Game(NamedTuple):
     on: On
-    hands: dict[str, tuple[float, Conditions]]  # by its key in `pays`: the usual odds, and when it is made
-    together: tuple[tuple[tuple[str, ...], Conditions], ...] = ()  # hands that are paid as a sum
+    hands: dict[str, tuple[float, Keys]]  # by its key in `pays`: the usual odds, and when it is made
+    together: tuple[tuple[tuple[str, ...], Keys], ...] = ()  # hands that are paid as a sum
 
     @property
     def usual(self) -> dict[str, Decimal]:
@@ -124,7 +123,7 @@ def _check_odds(value: object) -> int | Decimal:
     return int(odds) if odds == int(odds) else odds.normalize()
 
 
-class SideBet(Settings):
+class SideBet(SparseSettings):
     game: str | None = Field(None, description="A named game.")
     pays: dict[str, Annotated[Any, PlainValidator(_check_odds)]] | None = Field(
         None, min_length=1, description="With `game`: the odds to 1 of each paying hand. One left out does not pay."
@@ -153,10 +152,6 @@ class SideBet(Settings):
                     f'has a line that can never hold: on "{self.on}" is {seen} cards, unlike line {number}'
                 )
         return self
-
-    @model_serializer(mode="wrap")
-    def _as_written(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
-        return {key: value for key, value in dump(self).items() if value is not None}
 
     @property
     def cards_of(self) -> On:

@@ -8,7 +8,6 @@ from datetime import date
 from decimal import Decimal
 from functools import lru_cache
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -18,7 +17,7 @@ from ingest.config.casino_file import CasinoFile, Posting, parse_casino_file
 from ingest.config.clock import Times
 from ingest.errors import PitwatchError
 from ingest.logs.events.carry import LastRound
-from ingest.model.arrow import numbers
+from ingest.model.arrow import Array, numbers
 from ingest.model.columns import Column, filled, offsets_of
 from ingest.model.hands import Noted, place_keys
 from ingest.model.moments import DAY
@@ -149,7 +148,7 @@ def _in_order(rows: pa.Table) -> tuple[pa.Table, Column]:
     return rows.take(order), keys[order]
 
 
-def _as_model(rows: pa.Table) -> dict[str, Any]:
+def _as_model(rows: pa.Table) -> dict[str, Array]:
     renamed = {"import_id": "source", "player_id": "player", "tender": "currency"}
     whole = {"time": pa.int64(), "instant": pa.int64(), "gaming_day": pa.int32()}
     return {renamed.get(n, n): rows[n].cast(whole[n]) if n in whole else rows[n] for n in rows.column_names}

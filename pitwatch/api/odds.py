@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ingest.config.casino_file import CasinoFile, read_casino_file, with_changes
+from ingest.rules.settings import Keys
 
 if TYPE_CHECKING:
     from analytics.casino import Casino
@@ -18,7 +19,7 @@ def edge(rules: str = "default", config: File | None = None, *, db: File | None 
     return edge_in(casino_file(config, db), rules, changes)
 
 
-def edge_in(casino: CasinoFile, name: str, changes: dict[str, Any]) -> "Edge":
+def edge_in(casino: CasinoFile, name: str, changes: Keys) -> "Edge":
     from ingest.odds.edge import edge_of
     from ingest.rounds.odds_cache import cached_odds, cached_side_odds
 

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from analytics.words import counted
-from pitwatch.flags import db_flag, format_flag, inherited, scope_flags
-from pitwatch.terminal import print_csv, print_json, print_rows, print_table, say
+from pitwatch.flags import db_flag, format_flag, inherited, scope_flags, with_flags
+from pitwatch.terminal import print_data, print_rows, print_table, say
 
 if TYPE_CHECKING:
     from analytics.alerts.shapes import AlertDetail, ShoePair
@@ -69,10 +69,8 @@ def show(alert_id: str, db: Path, form: str) -> None:
     from analytics.service.handover import ask
 
     alert = ask(db, alert_detail, alert_id)
-    if form == "json":
-        print_json(alert)
-    elif form == "csv":
-        print_csv(alert["rounds"], ROUND_COLUMNS)
+    if form != "text":
+        print_data(form, alert, alert["rounds"], ROUND_COLUMNS)
     else:
         _print_alert(alert)
 
@@ -130,10 +128,8 @@ def _decide(alert_id: str, db: Path, form: str, **changes: Any) -> None:
     from analytics.service.handover import ask, whoami
 
     alert = ask(db, update_alert, alert_id, whoami(), **changes)
-    if form == "json":
-        print_json(alert)
-    elif form == "csv":
-        print_csv([alert], COLUMNS)
+    if form != "text":
+        print_data(form, alert, [alert], COLUMNS)
     else:
         say(f"Alert {alert['id']} is {_state(alert)}.")
         if alert["also_decided"]:
@@ -141,14 +137,11 @@ def _decide(alert_id: str, db: Path, form: str, **changes: Any) -> None:
 
 
 def _decision(name: str, summary: str, *flags: Any, **fixed: str) -> None:
-    def run(reason: str | None = None, **given: Any) -> None:
-        changes: dict[str, Any] = {"note": reason, **given, **fixed}
-        _decide(**changes)
+    def run(alert_id: str, db: Path, form: str, reason: str | None = None, **given: Any) -> None:
+        _decide(alert_id, db, form, **({"note": reason} | given | fixed))
 
-    command = inherited(run)
-    for flag in reversed((alert_argument, *flags, version_flag, alone_flag, db_flag, format_flag)):
-        command = flag(command)
-    alerts.command(name, help=summary)(command)
+    every = alert_argument, *flags, version_flag, alone_flag, db_flag, format_flag
+    alerts.command(name, help=summary)(with_flags(inherited(run), every))
 
 
 _decision("acknowledge", "Say that an alert is being looked into.", assignee_flag, note_flag, status="acknowledged")

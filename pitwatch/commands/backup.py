@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from pitwatch.flags import db_flag, format_flag
-from pitwatch.terminal import print_csv, print_json, progress_bar, say
+from pitwatch.terminal import print_data, progress_bar, say
 
 
 @click.command()
@@ -23,10 +23,8 @@ def backup(file: Path, db: Path, form: str) -> None:
 
     with progress_bar() as progress:
         result = ask(db, backups.backup, file.expanduser().absolute(), progress=progress)
-    if form == "json":
-        print_json(result)
-    elif form == "csv":
-        print_csv([result], ("file", "size", "head", "ok"))
+    if form != "text":
+        print_data(form, result, [result], ("file", "size", "head", "ok"))
     else:
         say(f"Wrote {file} ({result['size'] / 1e6:,.1f} MB). It {'verifies' if result['ok'] else 'does NOT verify'}.")
         say(f"Head: {result['head']}")

@@ -1,5 +1,6 @@
 """`pitwatch cases`: investigations that a person opens."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,8 +10,8 @@ from ingest.errors import PitwatchError
 from pitwatch.commands.alerts import BRIEF as OF_ALERTS
 from pitwatch.commands.alerts import note_flag, recovered_flag, total_flag, version_flag
 from pitwatch.commands.search import BRIEF as OF_ROUNDS
-from pitwatch.flags import db_flag, format_flag, inherited
-from pitwatch.terminal import print_csv, print_json, print_rows, print_table, say
+from pitwatch.flags import db_flag, format_flag, inherited, with_flags
+from pitwatch.terminal import Record, print_data, print_rows, print_table, say
 
 if TYPE_CHECKING:
     from analytics.cases.reading import CaseDetail
@@ -50,10 +51,8 @@ def cases(status: str, db: Path, form: str) -> None:
 def _print(case: "CaseDetail", form: str, whole: bool = False) -> None:
     from analytics.cases.reading import COLUMNS, told_history
 
-    if form == "json":
-        return print_json(case)
-    if form == "csv":
-        return print_csv([case], COLUMNS)
+    if form != "text":
+        return print_data(form, case, [case], COLUMNS)
     state = case["status"] + (f", assigned to {case['assignee']}" if case["assignee"] else "")
     state += f", with {case['recovered']:,} recovered" if case["recovered"] else ""
     say(f"Case {case['id']}, {case['title']}, is {state}.", bold=whole)
@@ -65,7 +64,7 @@ def _print(case: "CaseDetail", form: str, whole: bool = False) -> None:
     if case["first_day"] or case["last_day"]:
         say(f"Days: {case['first_day'] or 'the first'} to {case['last_day'] or 'the latest'}")
     history = [{**entry, "did": done} for entry, done in told_history(case["history"])]
-    parts: dict[str, tuple[Any, tuple[str, ...]]] = {
+    parts: dict[str, tuple[Sequence[Record], tuple[str, ...]]] = {
         "Alerts": (case["alerts"], OF_ALERTS),
         "Hands": (case["rounds"], OF_ROUNDS),
         "Files": (case["files"], ("id", "name", "size", "who", "sha256")),
@@ -124,11 +123,8 @@ def _work(name: str, summary: str, *flags: Any, status: str | None = None) -> No
         else:
             _print(ask(db, update_case, case_id, whoami(), work, version), form)
 
-    command = inherited(run)
     of_a_case = () if name == "open" else (case_argument, version_flag)
-    for flag in reversed((*of_a_case, *flags, db_flag, format_flag)):
-        command = flag(command)
-    cases.command(name, help=summary)(command)
+    cases.command(name, help=summary)(with_flags(inherited(run), (*of_a_case, *flags, db_flag, format_flag)))
 
 
 _files = click.argument("files", nargs=-1, required=True, type=click.Path(path_type=Path, exists=True, dir_okay=False))

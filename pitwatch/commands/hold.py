@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from pitwatch.flags import db_flag, format_flag, scope_flags
-from pitwatch.terminal import print_csv, print_json, print_rows
+from pitwatch.terminal import print_data, print_rows
 
 if TYPE_CHECKING:
     from analytics.hold.assumptions import Assumptions
@@ -109,20 +109,16 @@ def hold(view: str, scope: "Scope", db: Path, form: str, **given: Any) -> None:
 
     if view == "why":
         answer = ask(db, why, scope)
-        if form == "json":
-            print_json(answer)
-        elif form == "csv":
-            print_csv(answer["leads"], FIELDS)
+        if form != "text":
+            print_data(form, answer, answer["leads"], FIELDS)
         else:
             hold_text.print_why(answer)
         return
     assumed = Assumptions.of({name: given[name] for name in SETTINGS})
     if view == "staffing":
         plan = ask(db, staffing, scope, assumed)
-        if form == "json":
-            print_json(plan)
-        elif form == "csv":
-            print_csv(plan["advice"], ADVICE_FIELDS)
+        if form != "text":
+            print_data(form, plan, plan["advice"], ADVICE_FIELDS)
         else:
             hold_text.print_staffing(plan, ask(db, hold_text.covered, scope))
         return

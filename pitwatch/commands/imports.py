@@ -7,7 +7,7 @@ import click
 from analytics.words import counted
 from pitwatch.effect_text import print_effect
 from pitwatch.flags import db_flag, format_flag, inherited
-from pitwatch.terminal import print_csv, print_json, print_rows, progress_bar, say
+from pitwatch.terminal import print_csv, print_data, print_json, print_rows, progress_bar, say
 
 BRIEF = ("import_id", "made_at", "file", "kind", "status", "rounds", "hands", "ledger_rows", "duplicates", "conflicts")
 import_argument = click.argument("import_id", type=int, metavar="IMPORT")
@@ -38,7 +38,7 @@ def show(import_id: int, db: Path, form: str) -> None:
     """One import's receipt, with every rejected round and conflict."""
     from analytics.record.imports import import_detail
     from analytics.service.handover import ask
-    from pitwatch.summaries import print_receipt
+    from pitwatch.summaries import print_stored_receipt
 
     detail = ask(db, import_detail, import_id)
     if form == "json":
@@ -51,7 +51,7 @@ def show(import_id: int, db: Path, form: str) -> None:
     elif detail["error"]:
         say(f"Import {import_id} failed: {detail['error']}")
     else:
-        print_receipt(detail, most=None)
+        print_stored_receipt(detail)
         say(
             f"Imported {detail['made_at']} UTC by {detail['who']}"
             + (f": {detail['reason']}" if detail["reason"] else "")
@@ -95,7 +95,7 @@ def withdraw(import_id: int, reason: str, dry_run: bool, db: Path, form: str) ->
     with progress_bar() as progress:
         result = ask(db, Service.withdraw, import_id, reason, whoami(), progress=progress, dry_run=dry_run)
     if form != "text":
-        print_json(result) if form == "json" else print_csv([result], [name for name in result if name != "effect"])
+        print_data(form, result, [result], [name for name in result if name != "effect"])
         return
     unit = "ledger row" if result["kind"] == "ledger" else "round"
     if effect := result.get("effect"):

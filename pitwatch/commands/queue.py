@@ -8,8 +8,8 @@ import click
 from analytics.words import counted
 from pitwatch.commands.alerts import BRIEF as OF_ALERTS
 from pitwatch.commands.alerts import alone_flag, assignee_flag, note_flag, reason_flag, version_flag
-from pitwatch.flags import db_flag, format_flag, inherited, scope_flags
-from pitwatch.terminal import print_csv, print_json, print_rows, print_table, say
+from pitwatch.flags import db_flag, format_flag, inherited, scope_flags, with_flags
+from pitwatch.terminal import print_csv, print_data, print_json, print_rows, print_table, say
 
 if TYPE_CHECKING:
     from analytics.scope import Scope
@@ -58,10 +58,8 @@ def show(item_id: str, db: Path, form: str) -> None:
     from analytics.service.handover import ask
 
     item = ask(db, queue_item, item_id, *click.get_current_context().obj)
-    if form == "json":
-        print_json(item)
-    elif form == "csv":
-        print_csv(item["members"], COLUMNS)
+    if form != "text":
+        print_data(form, item, item["members"], COLUMNS)
     else:
         say(item["title"], bold=True)
         say(f"{item['id']}  {item['severity']} severity, version {item['version']}. {item['summary']}")
@@ -86,11 +84,9 @@ def _decision(name: str, summary: str, *flags: Any, status: str | None = None) -
             if done["left"]:
                 say(f"Left waiting: {counted(len(done['left']), 'alert')} that came or changed after that version.")
 
-    command = inherited(run)
     ids = click.argument("ids", metavar="ID...", nargs=-1, required=True)
-    for flag in reversed((ids, *flags, version_flag, alone_flag, db_flag, format_flag)):
-        command = flag(command)
-    queue.command(name, help=summary)(command)
+    every = ids, *flags, version_flag, alone_flag, db_flag, format_flag
+    queue.command(name, help=summary)(with_flags(inherited(run), every))
 
 
 _to_flag = click.option("--to", "assignee", required=True, metavar="NAME", help='Who gets them, or "" for nobody.')

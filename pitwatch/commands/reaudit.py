@@ -9,7 +9,7 @@ import click
 from analytics.words import counted
 from pitwatch.effect_text import FINDING_COLUMNS
 from pitwatch.flags import config_flag, db_flag, format_flag
-from pitwatch.terminal import print_csv, print_json, print_table, progress_bar, say
+from pitwatch.terminal import print_data, print_table, progress_bar, say
 
 if TYPE_CHECKING:
     from ingest.importing.reaudit import Reaudit
@@ -58,7 +58,7 @@ def reaudit(
 
     if form != "text":
         result = run(apply=not dry_run)
-        print_json(result) if form == "json" else print_csv(result.findings, FINDING_COLUMNS)
+        print_data(form, result, result.findings, FINDING_COLUMNS)
         return
     _preview(run(apply=False))
     if dry_run or not (yes or not sys.stdin.isatty() or click.confirm("Go ahead?")):

@@ -7,7 +7,7 @@ import click
 
 from pitwatch.commands.alerts import note_flag, recovered_flag, total_flag, version_flag
 from pitwatch.flags import db_flag, format_flag
-from pitwatch.terminal import print_csv, print_json, say
+from pitwatch.terminal import print_data, say
 
 
 @click.command()
@@ -35,10 +35,8 @@ def review(finding_id: str, verdict: str | None, db: Path, form: str, **given: A
     from analytics.service.reviewing import review_finding
 
     found = ask(db, review_finding, finding_id, whoami(), verdict, **given)
-    if form == "json":
-        print_json(found)
-    elif form == "csv":
-        print_csv([found], COLUMNS)
+    if form != "text":
+        print_data(form, found, [found], COLUMNS)
     else:
         state = f"is reviewed as {found['review']}" if found["review"] else "has no review"
         money = f", with {found['recovered']:,} recovered" if found["recovered"] else ""

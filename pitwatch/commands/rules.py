@@ -3,7 +3,7 @@
 import textwrap
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypedDict
+from typing import TYPE_CHECKING, TypedDict
 
 import click
 
@@ -27,7 +27,7 @@ class Described(TypedDict):
     name: str
     summary: str
     words: list[RuleWords]
-    keys: dict[str, Any]  # every rule key
+    keys: dict[str, object]  # every rule key
 
 
 class _Rules(click.Group):

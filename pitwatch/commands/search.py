@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from pitwatch.flags import db_flag, format_flag
-from pitwatch.terminal import print_csv, print_json, print_table, say
+from pitwatch.terminal import print_data, print_table, say
 
 BRIEF = ("time", "table", "round", "dealer", "hands", "bet", "win", "findings", "round_id")
 
@@ -22,10 +22,8 @@ def search(words: tuple[str, ...], limit: int, db: Path, form: str) -> None:
     from analytics.service.handover import ask
 
     found = ask(db, lookup.search, " ".join(words), limit)
-    if form == "json":
-        return print_json(found)
-    if form == "csv":
-        return print_csv(found["rounds"], COLUMNS)
+    if form != "text":
+        return print_data(form, found, found["rounds"], COLUMNS)
     if found["reading"]:
         say(lookup.in_words(found["reading"]))
     for kind in ("tables", "dealers", "players", "alerts", "rounds"):

@@ -8,7 +8,7 @@ import click
 
 from analytics.words import counted
 from pitwatch.flags import db_flag, format_flag
-from pitwatch.terminal import print_csv, print_json, progress_bar, say
+from pitwatch.terminal import print_data, progress_bar, say
 
 if TYPE_CHECKING:
     from analytics.record.evidence import Verification
@@ -72,10 +72,8 @@ def verify(
 
 
 def _print_verification(result: "Verification", report: Path | None, head: str | None, form: str) -> None:
-    if form == "json":
-        print_json(result)
-    elif form == "csv":
-        print_csv(result.problems, ("change", "import_id", "file", "message"))
+    if form != "text":
+        print_data(form, result, result.problems, ("change", "import_id", "file", "message"))
     elif result.ok:
         say(f"Verified: {counted(result.changes, 'change')}, each as it was recorded.", fg="green", bold=True)
         if only := result.confined:
@@ -103,10 +101,8 @@ def _print_verification(result: "Verification", report: Path | None, head: str |
 
 
 def _print_file_check(checked: "FileCheck", file: Path, form: str) -> None:
-    if form == "json":
-        print_json(checked)
-    elif form == "csv":
-        print_csv(checked.problems, ("file", "message"))
+    if form != "text":
+        print_data(form, checked, checked.problems, ("file", "message"))
     elif not checked.ok:
         say("Verification failed.", fg="red", bold=True)
         for problem in checked.problems:

@@ -34,7 +34,7 @@ class StoryKey:
     table: str | None = None
     dealer: str | None = None
     player: str | None = None
-    details: dict[str, Any] = field(default_factory=dict)
+    details: dict[str, Any] = field(default_factory=dict)  # free JSON, which differs with each kind of story
     hands: int = 0
     hands_together: int = 0  # the player's hands that the story's dealer dealt
     hand_times: list[str] = field(default_factory=list)  # as the log writes them; only for a player or dealer

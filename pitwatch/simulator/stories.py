@@ -1,15 +1,15 @@
 """Things that happen on a floor, for the detectors to find."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
-from typing import Any, Literal
+from typing import Literal
 
 from pydantic import ValidationError
 
 from ingest.errors import PitwatchError
 from ingest.model.money import to_cents
 from ingest.rules.house_rules import HouseRules
+from ingest.rules.settings import Keys
 from pitwatch.simulator.chance import between, pick, shuffled
 from pitwatch.simulator.crowd import Party
 from pitwatch.simulator.faults import FAULTS
@@ -91,7 +91,7 @@ class HoleCardPlayer(Story):
 class WrongRules(Story):
     """A table plays other rules than the casino file says."""
 
-    plays: Mapping[str, Any] = field(default_factory=lambda: {"blackjack_pays": "6:5"})
+    plays: Keys = field(default_factory=lambda: {"blackjack_pays": "6:5"})
     table: str | None = None
 
     def begin(self, stage: Stage) -> None:

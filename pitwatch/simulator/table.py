@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ingest.config.casino_file import Posting
 from ingest.model.money import from_cents
+from ingest.rules.settings import Keys
 from pitwatch.simulator.answer_key import AnswerKey, ExpectedFinding, StoryKey
 from pitwatch.simulator.chance import pick, seeded
 from pitwatch.simulator.clock import HOUR, MINUTE, Clock, GamingDay
@@ -50,7 +51,7 @@ class Table:
         self.now = self.rounds = self.hands = 0
         self.present: list[Stay] = []
         # What stories have done to this table.
-        self.other_rules: dict[str, Any] = {}
+        self.other_rules: Keys = {}
         self.missing_cards: tuple[str, ...] = ()
         self.faults_due: list[str] = []
         self.gaps: list[Gap] = []

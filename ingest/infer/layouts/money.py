@@ -18,9 +18,8 @@ from ingest.infer.layouts.outcomes import Results
 from ingest.infer.layouts.sql import amount, is_one_of
 from ingest.logs.values.amounts import AmountReader, Currency, decimal_mark_of
 from ingest.model.cards import ACE, value_of
-from ingest.model.columns import Ints
+from ingest.model.columns import Ints, Mask
 
-Flags = NDArray[np.bool_]
 MOST_AMOUNTS = 24
 _WAYS = 8  # that a seat may have been settled
 _TENTHS = {
@@ -59,7 +58,7 @@ def number_in(field: Field) -> str:
 class Doubles(NamedTuple):
     """Which hands were doubled."""
 
-    rows: Flags | None  # None if the log does not say
+    rows: Mask | None  # None if the log does not say
     sql: str = ""  # true for them, where SQL can tell
     field: Field | None = None
 
@@ -90,14 +89,14 @@ class Owed:
         sums: Ints = cents[self.firsts] if once else np.add.reduceat(cents[self._rows], self._starts)
         return sums
 
-    def agreeing(self, bets: Ints, paid: Ints, with_stake: bool) -> Flags:
+    def agreeing(self, bets: Ints, paid: Ints, with_stake: bool) -> Mask:
         """For each way and seat. An odd half may be rounded to a chip."""
         slack = np.where(self.nets % 10, np.minimum(bets, 500), 0)
-        agree: Flags = np.abs(10 * paid - (self.nets + with_stake * self.stakes) * bets) <= slack
+        agree: Mask = np.abs(10 * paid - (self.nets + with_stake * self.stakes) * bets) <= slack
         return agree
 
     @cached_property
-    def under_an_ace(self) -> Flags:
+    def under_an_ace(self) -> Mask:
         return np.array([value_of((self.hands.dealer[row] or b"\0")[0]) == ACE for row in self.firsts], bool)
 
 
@@ -135,12 +134,12 @@ class Money:
         return paid * self._bets // 100 if self.paid.per_bet else paid
 
     @cached_property
-    def ways(self) -> Flags:
+    def ways(self) -> Mask:
         return self.owed.agreeing(self._bets, self._paid, self.paid.column == "payout")
 
     @cached_property
-    def right(self) -> Flags:
-        right: Flags = self.ways.any(axis=0) & (self._bets > 0)
+    def right(self) -> Mask:
+        right: Mask = self.ways.any(axis=0) & (self._bets > 0)
         return right
 
     @cached_property
@@ -256,7 +255,7 @@ def ways_to_double(hands: Hands) -> Iterator[Doubles]:
                 yield Doubles(rows, sql, field)
 
 
-def _twice_a_bet(field: Field, texts: NDArray[np.str_], cents: Ints, three: Flags) -> list[str]:
+def _twice_a_bet(field: Field, texts: NDArray[np.str_], cents: Ints, three: Mask) -> list[str]:
     """Where every other hand has one and the same bet, those of twice as much are doubles."""
     bets = set(cents[~three].tolist())
     return (

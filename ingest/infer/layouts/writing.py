@@ -8,6 +8,7 @@ import tomlkit
 
 from ingest.config.columns import SYNONYMS
 from ingest.config.layouts import Layout
+from ingest.config.spelling import settings
 from ingest.infer.layouts.hands import Hands
 from ingest.infer.layouts.sql import name_in_sql, operand
 
@@ -84,14 +85,11 @@ def casino_file(layout: Layout, comments: Sequence[str]) -> str:
         text = "".join(letter if letter.isprintable() else "?" for letter in comment)
         indent = " " * (len(text) - len(text.lstrip()))
         lines += textwrap.wrap(text, WIDTH, subsequent_indent=indent * 2, break_on_hyphens=False) or [""]
-    table = tomlkit.table()
-    for key, value in sorted(layout.model_dump(exclude_defaults=True).items(), key=lambda item: item[0] == "query"):
-        if key == "query":
-            plain = "'''" not in value and value.replace("\n", "").isprintable()
-            table[key] = tomlkit.value(f"'''\n{value}'''") if plain else tomlkit.string(value, multiline=True)
-        elif isinstance(value, dict):
-            table[key] = tomlkit.inline_table()
-            table[key].update(value)
-        else:
-            table[key] = value
-    return "".join(f"# {line}".rstrip() + "\n" for line in lines) + f"\n[layouts.{NAME}]\n{table.as_string()}"
+    keys = layout.model_dump(exclude_defaults=True)
+    query = keys.pop("query", None)
+    lines = [*(f"# {line}".rstrip() for line in lines), "", f"[layouts.{NAME}]", *settings(keys)]
+    if query is not None:
+        plain = "'''" not in query and query.replace("\n", "").isprintable()
+        quoted = f"'''\n{query}'''" if plain else tomlkit.string(query, multiline=True).as_string()
+        lines.append(f"query = {quoted}")
+    return "\n".join(lines) + "\n"

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from ingest.infer.rules.evidence import Evidence
-from ingest.infer.rules.questions import Keys, Question
+from ingest.infer.rules.questions import Question
 from ingest.rules.house_rules import PRESETS, HouseRules
+from ingest.rules.settings import Keys
 
 # The presets that are games of their own, each with the keys that mark it.
 GAMES = {

@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import ValidationError
 
-from ingest.infer.rules.facts import Conditions, Facts, Flags
+from ingest.infer.rules.facts import Facts
+from ingest.model.columns import Mask
 from ingest.rules.lines import Line, best_first
-from ingest.rules.settings import MAX_RATIO_TERM
+from ingest.rules.settings import MAX_RATIO_TERM, Keys
 
 Odds = NDArray[np.float64]  # to 1, for each hand; UNPAID where no line paid it
 
@@ -21,7 +22,7 @@ _SLIPS = 0.15  # of the hands that a line pays, those that may have been paid le
 
 
 class _Guess(NamedTuple):
-    conditions: Conditions
+    conditions: Keys
     paid: int  # a bit for each hand that meets them and was paid these odds
     unpaid: int  # and for each that meets them and was paid less
 
@@ -42,9 +43,9 @@ def paid_by(lines: Iterable[Line], facts: Facts) -> Odds:
     return odds
 
 
-def misfits(lines: Iterable[Line], facts: Facts, odds: Odds) -> Flags:
+def misfits(lines: Iterable[Line], facts: Facts, odds: Odds) -> Mask:
     owed = paid_by(lines, facts)
-    wrong: Flags = np.where(np.isnan(owed), odds == UNPAID, ~np.isclose(owed, odds))
+    wrong: Mask = np.where(np.isnan(owed), odds == UNPAID, ~np.isclose(owed, odds))
     return wrong
 
 
@@ -64,7 +65,7 @@ def learn_lines(facts: Facts, odds: Odds, known: Sequence[Line] = (), may_match:
     return lines
 
 
-def _best_conditions(facts: Facts, paid: Flags, unpaid: Flags, may_match: bool) -> Conditions:
+def _best_conditions(facts: Facts, paid: Mask, unpaid: Mask, may_match: bool) -> Keys:
     """The fewest conditions that most of the paid hands meet, and next to none of the others. Empty if none do."""
     singles = []
     for conditions in facts.guesses(paid, may_match):
@@ -86,5 +87,5 @@ def _best_conditions(facts: Facts, paid: Flags, unpaid: Flags, may_match: bool) 
     return best.conditions
 
 
-def _bits(flags: Flags) -> int:
+def _bits(flags: Mask) -> int:
     return int.from_bytes(np.packbits(flags).tobytes())

@@ -1,14 +1,14 @@
 """What hands and side bets were paid, beside their cards: the evidence for a paytable."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from ingest.infer.rules.facts import CardRows, Flags
+from ingest.infer.rules.facts import CardRows
 from ingest.infer.rules.lines import UNPAID, Odds
 from ingest.infer.rules.play import Play
 from ingest.model.cards import UNKNOWN
-from ingest.model.columns import joined
+from ingest.model.columns import Column, Mask, joined
 from ingest.rules.batch import NONE, Ending
 
 MOST_HELD = 12  # cards; a longer hand is left out
@@ -20,11 +20,11 @@ class Payouts(NamedTuple):
     odds: Odds
     cards: CardRows  # a hand's; or for a side bet, the seat's first two and then those of the seat it may switch with
     dealer: CardRows
-    split: Flags
-    switched: Flags
+    split: Mask
+    switched: Mask
 
-    def take(self, rows: Any) -> "Payouts":
-        return Payouts(*(column[rows] for column in self))
+    def take(self, rows: Column) -> "Payouts":
+        return Payouts._make(column[rows] for column in self)
 
     def plus(self, more: "Payouts | None") -> "Payouts":
         """Only so many at each odds are kept, so that memory does not grow with the log and rare wins still count."""
@@ -35,7 +35,7 @@ class Payouts(NamedTuple):
         return both.take(order[place < np.where(odds == UNPAID, KEPT_UNPAID, KEPT_AT_EACH_ODDS)])
 
 
-def hand_payouts(play: Play) -> tuple[Payouts, Any]:
+def hand_payouts(play: Play) -> tuple[Payouts, Column]:
     """Of undoubled hands that had no dealer blackjack against them; and each one's round."""
     hands, verdicts, cards = play.hands, play.judged.verdicts.hands, play.cards
     plain = play.seated & play.has_money & ~play.doubled & ~verdicts.summed.astype(bool) & (hands.promo == 0)
@@ -49,7 +49,7 @@ def hand_payouts(play: Play) -> tuple[Payouts, Any]:
     return Payouts(odds, held, _dealers(play, rounds), split, play.switched[rows]), rounds
 
 
-def side_payouts(play: Play) -> tuple[Payouts, Any]:
+def side_payouts(play: Play) -> tuple[Payouts, Column]:
     """Of side bets that won or lost, where the log shows the seat's first two cards; and their places in the batch."""
     sides, hands = play.judged.batch.side_bets, play.hands
     openers = np.flatnonzero(play.seated & (hands.hand == 1))
@@ -62,7 +62,7 @@ def side_payouts(play: Play) -> tuple[Payouts, Any]:
         play.seat_hands[openers[split]] == 2
     )
 
-    def cards_at(wanted: Any) -> Any:
+    def cards_at(wanted: Column) -> Column:
         place = np.searchsorted(seats, wanted)
         return dealt[np.where(np.append(seats, -1)[place] == wanted, place, -1)]
 
@@ -76,7 +76,7 @@ def side_payouts(play: Play) -> tuple[Payouts, Any]:
     return Payouts(odds, cards[these], _dealers(play, sides.round[these]), no, no), these
 
 
-def _odds(net: Any, bet: Any) -> Odds:
+def _odds(net: Column, bet: Column) -> Odds:
     """The plainest odds that rounding to a small chip could have made into each win."""
     paid = net / bet
     odds = np.round(paid, 2)
@@ -87,10 +87,10 @@ def _odds(net: Any, bet: Any) -> Odds:
     return found
 
 
-def _dealers(play: Play, rounds: Any) -> CardRows:
+def _dealers(play: Play, rounds: Column) -> CardRows:
     return _rows(play.judged.batch.rounds.dealer_at, play.judged.batch.rounds.dealer_cards, rounds)
 
 
-def _rows(at: Any, cards: Any, rows: Any) -> CardRows:
+def _rows(at: Column, cards: Column, rows: Column) -> CardRows:
     places = at[rows, None] + np.arange(MOST_HELD)
     return np.where(places < at[rows + 1, None], np.append(cards, 0).take(places, mode="clip"), 0).astype(np.uint8)

@@ -8,9 +8,10 @@ import numpy as np
 from pydantic import ValidationError
 
 from ingest.infer.rules.evidence import Evidence, counted
-from ingest.infer.rules.facts import Facts, Flags
+from ingest.infer.rules.facts import Facts
 from ingest.infer.rules.lines import LEAST_WINS, UNPAID, Odds, learn_lines, misfits, paid_by
 from ingest.infer.rules.payouts import Payouts
+from ingest.model.columns import Mask
 from ingest.model.hands import side_key
 from ingest.rules.house_rules import HouseRules
 from ingest.rules.lines import Line
@@ -64,7 +65,7 @@ def bonuses_shown(hands: Payouts, rules: HouseRules) -> Iterator[Evidence]:
         yield Evidence("bonus_after_split", paid > unpaid, "shown" if sure else "unknown", seen)
 
 
-def _is_contradicted(line: Line, lines: Sequence[Line], facts: Facts, odds: Odds, among: Flags) -> bool:
+def _is_contradicted(line: Line, lines: Sequence[Line], facts: Facts, odds: Odds, among: Mask) -> bool:
     if line.odds is None or line.odds <= 1:  # what it pays cannot be told from any other win
         return False
     own = among & facts.hold(line.conditions) & (paid_by(lines, facts) == float(line.odds))

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ingest.model.cards import ACE, TEN, Action, rank_of, value_of
-from ingest.model.columns import offsets_of
+from ingest.model.columns import Column, offsets_of
 from ingest.model.marks import Lacks, Result
 from ingest.rounds.judging import Judged
 from ingest.rules.batch import NONE, Ending
@@ -18,7 +18,7 @@ _VALUES = np.array([value_of(card) for card in range(256)], np.int64)
 class _Cards:
     """The cards of many hands, or of many dealers."""
 
-    def __init__(self, at: Any, cards: Any) -> None:
+    def __init__(self, at: Column, cards: Column) -> None:
         self.at, self.count, self.values = at, np.diff(at), _VALUES[cards]
         padded = np.append(self.values, [0, 0])
         self.first, self.second = (np.where(self.count > place, padded[at[:-1] + place], 0) for place in (0, 1))
@@ -27,20 +27,20 @@ class _Cards:
         self.blackjack = self.has_ace & (self.points == 11)
         self.two_card_total = self.points + 10 * self.has_ace
 
-    def how_many(self, of_cards: Mask) -> Any:
+    def how_many(self, of_cards: Mask) -> Column:
         return np.diff(offsets_of(of_cards)[self.at])
 
     def any(self, of_cards: Mask) -> Mask:
         return self.how_many(of_cards) > 0
 
     @cached_property
-    def total(self) -> Any:
+    def total(self) -> Column:
         points = np.diff(offsets_of(self.values)[self.at])
         return points + 10 * (self.any(self.values == ACE) & (points <= 11))
 
     @cached_property
     def reached_soft_17(self) -> Mask:
-        def so_far(of_cards: Any) -> Any:
+        def so_far(of_cards: Column) -> Column:
             running = offsets_of(of_cards)
             return running[1:] - np.repeat(running[self.at[:-1]], self.count)
 
@@ -57,7 +57,7 @@ class Play:
     def rounds_with(self, hands: Mask) -> Mask:
         return self.judged.rounds.sum_by_round(hands & self.seated) > 0
 
-    def in_round(self, of_rounds: Any) -> Any:
+    def in_round(self, of_rounds: Column) -> Column:
         return of_rounds[self.judged.rounds.round_of_hand]
 
     @cached_property
@@ -97,7 +97,7 @@ class Play:
         return self.in_round((self.dealer.first >= lowest) & (self.dealer.first <= highest) & ~self.dealer.blackjack)
 
     @cached_property
-    def seat_hands(self) -> Any:
+    def seat_hands(self) -> Column:
         """How many hands the seat ended with."""
         counts = np.diff(np.flatnonzero(self.judged.rounds.opens_spot), append=len(self.net))
         return np.repeat(counts, counts)
@@ -111,7 +111,7 @@ class Play:
         return self.split & (self.cards.first == ACE)
 
     @cached_property
-    def pair(self) -> Any:
+    def pair(self) -> Column:
         """The value of the first two cards if they are a pair, or 0."""
         return np.where(self.cards.first == self.cards.second, self.cards.first, 0)
 
@@ -120,7 +120,7 @@ class Play:
         cards = self.cards
         return ~cards.has_ace & (cards.second > 0) & (cards.points >= lowest) & (cards.points <= highest)
 
-    def _times(self, action: Action) -> Any:
+    def _times(self, action: Action) -> Column:
         return np.diff(offsets_of(self.hands.actions == action)[self.hands.actions_at])
 
     def _did(self, action: Action) -> Mask:
@@ -132,7 +132,7 @@ class Play:
         return self._did(Action.NOT_LOGGED) & self.has_money
 
     @cached_property
-    def doubles(self) -> Any:
+    def doubles(self) -> Column:
         bet, stake = self.hands.bet, self.hands.stake
         by_money = sum((np.abs(self.net) == bet << times) * times for times in (1, 2, 3))
         by_stake = sum(stake > bet << times for times in (0, 1, 2))
@@ -207,7 +207,7 @@ class Play:
 
     def split_off(self, alike: bool) -> Mask:
         """A ten-value card split from one of the same rank, or of another. A suitless T may be any of them."""
-        card: Any = np.append(self.hands.cards, 0)[self.hands.cards_at[:-1]]
+        card: Column = np.append(self.hands.cards, 0)[self.hands.cards_at[:-1]]
         known = self.split_tens & (card != TEN)
         same = rank_of(card) == np.roll(rank_of(card), 1)
         return known & np.roll(known, 1) & (self.hands.hand == 2) & (same == alike)

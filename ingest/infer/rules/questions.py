@@ -1,7 +1,7 @@
 """Each rule that a log can give away: the rounds that bear on it, and the values that it may have."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -12,8 +12,8 @@ from ingest.infer.rules.play import Mask, Play
 from ingest.model.cards import ACE, TEN
 from ingest.model.marks import Lacks
 from ingest.model.money import from_cents
+from ingest.rules.settings import Keys
 
-Keys = Mapping[str, Any]
 _CHIPS = ("0.05", "0.10", "0.25", "0.50", "1.00", "2.50", "5.00")
 
 

@@ -2,13 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
 from ingest.infer.rules.evidence import Evidence, counted
 from ingest.infer.rules.play import Play
 from ingest.model.cards import TEN
+from ingest.model.columns import Column
 from ingest.rules.house_rules import HouseRules
 from ingest.rules.order import Breach, Procedure, check_order
 
@@ -18,7 +18,7 @@ LEAST_TURNS = 10
 _SURE = 4.5  # standard deviations
 
 
-def signs_in(play: Play) -> Iterator[tuple[str, Any]]:
+def signs_in(play: Play) -> Iterator[tuple[str, Column]]:
     """Counts for each round, by name."""
     rounds, by_round = play.judged.batch.rounds, play.judged.rounds.sum_by_round
     for name, ranks in (("cards", range(1, 14)), ("ten spots", [TEN]), ("faces", range(TEN + 1, 14))):
@@ -32,7 +32,7 @@ def signs_in(play: Play) -> Iterator[tuple[str, Any]]:
     if order := play.judged.order:
         in_events = np.isin(np.arange(len(play.sound)), order.rounds)
 
-        def out_of_turn(**keys: str) -> Any:
+        def out_of_turn(**keys: str) -> Column:
             procedure = Procedure.of(
                 [each.changed(**keys) for each in play.judged.batch.rule_sets], rounds.rule_set[order.rounds]
             )

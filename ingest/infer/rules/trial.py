@@ -8,18 +8,19 @@ import numpy as np
 from pydantic import ValidationError
 
 from ingest.infer.rules.play import Play
-from ingest.infer.rules.questions import Keys, Question
-from ingest.model.columns import Ints, members, taken
+from ingest.infer.rules.questions import Question
+from ingest.model.columns import Column, Ints, members, taken
 from ingest.model.rounds import RoundSet
 from ingest.rounds.judging import Judged
 from ingest.rules.batch import Batch, SideBets, Verdicts
 from ingest.rules.engine import judge
 from ingest.rules.rulebook import paytable_numbers
+from ingest.rules.settings import Keys
 
 
 class Answer(NamedTuple):
     keys: Keys  # empty for the rules as they stand
-    faults: Any  # how much is wrong with each round under them
+    faults: Column  # how much is wrong with each round under them
 
 
 def rejudged(judged: Judged, keys: Keys) -> Judged:
@@ -29,7 +30,7 @@ def rejudged(judged: Judged, keys: Keys) -> Judged:
     return replace(judged, batch=batch, verdicts=judge(batch))
 
 
-def part_of(judged: Judged, rounds: Any) -> Judged:
+def part_of(judged: Judged, rounds: Column) -> Judged:
     """Some of the rounds, with the verdicts that they have. No rule that is tried bears on an event log's order."""
     rounds = np.asarray(rounds, np.int64)
     rows, first_hand = members(judged.rounds.first_hand, rounds)
@@ -71,7 +72,7 @@ def _side_bets_of(batch: Batch, rounds: Ints, first_hand: Ints, used: list[int])
     )
 
 
-def sample(rounds: RoundSet, among: Any, most: int) -> Any:
+def sample(rounds: RoundSet, among: Column, most: int) -> Column:
     """Round ids are hashes, so the lowest are a fair sample, and the same one whatever the order of the rows."""
     among = np.flatnonzero(among)
     return np.sort(among[np.argsort(rounds.heads.round_id[among])[:most]])
@@ -80,7 +81,7 @@ def sample(rounds: RoundSet, among: Any, most: int) -> Any:
 class Weighing:
     """How some rounds of one table fit each answer. The first is the rules as they stand."""
 
-    def __init__(self, question: Question, answers: list[Answer], weights: Any) -> None:
+    def __init__(self, question: Question, answers: list[Answer], weights: Column) -> None:
         self.question, self.answers, self.standing, self.weights = question, answers, answers[0], weights
 
     def fit_only(self, answer: Answer, other: Answer) -> int:
@@ -101,7 +102,7 @@ class Weighing:
 class Trial(Weighing):
     """One question put to some rounds of one table. Each round stands for `weights` of them."""
 
-    def __init__(self, question: Question, judged: Judged, weights: Any = 1) -> None:
+    def __init__(self, question: Question, judged: Judged, weights: Column = 1) -> None:
         self.judged, self.play = judged, Play(judged)
         tried = (_answer(question, self.play, keys) for keys in ({}, *question.answers(self.play)))
         super().__init__(question, list(filter(None, tried)), np.broadcast_to(weights, len(judged.rounds)))
@@ -134,7 +135,7 @@ class _PlayOfPart:
         return getattr(self._make(), name)
 
 
-def trials_by_table(question: Question, judged: Judged, weights: Any) -> dict[int, Weighing]:
+def trials_by_table(question: Question, judged: Judged, weights: Column) -> dict[int, Weighing]:
     """What a `Trial` of each table gives. Tables with the same rules are judged together, once for each answer."""
     tables, rule_set = judged.rounds.heads.table, judged.batch.rounds.rule_set
     own = {

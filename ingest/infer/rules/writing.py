@@ -11,6 +11,7 @@ from ingest.config.spelling import as_key, settings, spelled
 from ingest.infer.rules.evidence import Certainty, Evidence
 from ingest.infer.rules.proposal import Proposal, TableRules
 from ingest.rules.house_rules import PRESETS, HouseRules
+from ingest.rules.settings import Keys
 
 EVIDENCE_COLUMNS = ("table", "rule", "value", "certainty", "evidence")
 _NEEDED_TO_READ = ("casino", "currencies", "layouts")  # the sections that are carried over
@@ -36,7 +37,7 @@ class TableJson(TypedDict):
     rounds: int
     hands: int
     like: str | None
-    rules: dict[str, Any]  # every rule key
+    rules: Keys  # every rule key
     evidence: list[EvidenceJson]
 
 
@@ -95,7 +96,7 @@ def as_casino_file(proposal: Proposal) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _changed(rules: HouseRules, like: str | None = None) -> dict[str, Any]:
+def _changed(rules: HouseRules, like: str | None = None) -> Keys:
     """Each key that differs from the preset, or from the defaults. Each side bet is a key of its own."""
     start = HouseRules(**PRESETS[like]) if like else HouseRules()
     keys = {key: value for key, value in rules if key != "side_bets" and value != getattr(start, key)}
@@ -109,7 +110,7 @@ def _line(rule: str, value: Any) -> str:
     return f"{key} = {spelled(value)}"
 
 
-def _lines(keys: dict[str, Any]) -> list[str]:
+def _lines(keys: Keys) -> list[str]:
     return [_line(rule, value) for rule, value in keys.items() if value is not None]
 
 

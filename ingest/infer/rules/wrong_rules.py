@@ -10,13 +10,14 @@ import numpy as np
 from ingest.config.spelling import settings
 from ingest.infer.rules.games import GAME, game_of
 from ingest.infer.rules.play import Mask, Play
-from ingest.infer.rules.questions import ALLOWANCES, PROCEDURES, Keys, Question
+from ingest.infer.rules.questions import ALLOWANCES, PROCEDURES, Question
 from ingest.infer.rules.shoes import cards_per_shoe, fewest_decks, impossible_cards
 from ingest.infer.rules.trial import Weighing, part_of, rejudged, trials_by_table
 from ingest.model.columns import Column, Ints, offsets_of, taken
 from ingest.rounds.findings import Finding, findings_of
 from ingest.rounds.judging import Judged
 from ingest.rounds.shoe_checks import as_dealt
+from ingest.rules.settings import Keys
 from ingest.rules.wording.plain_words import summary
 
 LEAST_ROUNDS = 3

@@ -4,13 +4,13 @@ Without its time, table and round, a line is nearly always one that has been see
 """
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ingest.logs.formats.grid import Ints
+from ingest.model.columns import Column, Ints, Mask
 
 HOLE = 7  # stands where a value was cut out
 _WINDOW = 8  # keys are told by their last bytes
@@ -26,7 +26,7 @@ class Cut(NamedTuple):
     starts: Ints  # of each line in the block, and of a line after the last
     rests: pa.DictionaryArray  # each line with its holes
     values: dict[str, Values]
-    unsure: Any  # lines that must be parsed whole
+    unsure: Mask  # lines that must be parsed whole
 
 
 def ending_of(key: str) -> bytes:
@@ -66,17 +66,17 @@ def cut_lines(block: bytes, kept: Sequence[str], dropped: Sequence[str]) -> Cut:
     return Cut(starts, rests.dictionary_encode(), values, unsure)
 
 
-def _texts(data: Any, offsets: Ints) -> pa.Array:
+def _texts(data: Column, offsets: Ints) -> pa.Array:
     buffers = [None, pa.py_buffer(offsets.astype(np.int32)), pa.py_buffer(data)]
     return pa.Array.from_buffers(pa.binary(), len(offsets) - 1, buffers)
 
 
-def _pieces(data: Any, begins: Ints, ends: Ints) -> pa.Array:
+def _pieces(data: Column, begins: Ints, ends: Ints) -> pa.Array:
     """What lies between the cuts and in them, by turns."""
     return _texts(data, np.concatenate([[0], np.column_stack([begins, ends]).ravel(), [len(data)]]))
 
 
-def _by_line(cut: pa.Array, lines: Ints, unsure: Any) -> Values:
+def _by_line(cut: pa.Array, lines: Ints, unsure: Mask) -> Values:
     distinct = cut.dictionary_encode()
     texts, which = pc.ascii_trim(distinct.dictionary.cast(pa.string()), " \t"), distinct.indices.to_numpy()
     plain = pc.match_substring_regex(texts, _PLAIN).to_numpy(zero_copy_only=False)[which]

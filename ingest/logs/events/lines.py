@@ -1,15 +1,12 @@
 """Turns blocks of JSON lines into a stream of events. A line that cannot be read becomes an event with a problem."""
 
-from typing import Any
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from ingest.logs.events.cutting import HOLE, Cut, Values, cut_lines, ending_of
-from ingest.logs.events.notation import BLANK, KEYS, EventNotation, broken, kind_of
+from ingest.logs.events.notation import BLANK, KEYS, EventNotation, Members, broken, kind_of
 from ingest.logs.events.stream import NO_TABLE, Stream
-from ingest.logs.formats.grid import Ints
 from ingest.logs.formats.records import read_line, safe_text
 from ingest.logs.layouts.dialect import Dialect
 from ingest.logs.layouts.sheets import Tally, shown
@@ -17,16 +14,16 @@ from ingest.logs.limits import MAX_COLUMNS
 from ingest.logs.values.notation import read_labels
 from ingest.logs.values.times import read_plain_iso
 from ingest.model.arrow import numbers
+from ingest.model.columns import NONE, Column, Ints, Mask
 from ingest.model.events import Event, Kind
 from ingest.model.moments import NO_DATE
-from ingest.rules.batch import NONE
 
 VARYING = ("time", "table", "round")
 MOST_REMEMBERED = 300_000
 _ENDINGS = {key: ending_of(key) for key in VARYING}
 
 
-def members_of(line: bytes) -> tuple[dict[str, Any], str | None]:
+def members_of(line: bytes) -> tuple[Members, str | None]:
     """Whatever members a line shows, and why it is not a JSON object."""
     record = read_line(0, line.decode().rstrip("\n"))
     return {key.lower(): value for key, value in record.fields.items()}, record.problem
@@ -73,7 +70,7 @@ class LineReader:
         stream = Stream(distinct, event, table, names, written, offset, *place)
         return stream.take(~blank) if blank.any() else stream
 
-    def _note_keys(self, members: dict[str, Any], problem: str | None) -> None:
+    def _note_keys(self, members: Members, problem: str | None) -> None:
         if not problem and not KEYS.issuperset(members) and len(self.tally.ignored_columns) < MAX_COLUMNS:
             self.tally.ignored_columns.update({safe_text(key): None for key in members if key not in KEYS})
 
@@ -157,7 +154,7 @@ def _with(values: Values, lines: Ints, texts: list[str]) -> Values:
     return Values(pa.concat_arrays([values.texts, more.dictionary]), values.of_line)
 
 
-def _round_names(values: Values, opens: Any, causes: dict[int, str]) -> Any:
+def _round_names(values: Values, opens: Mask, causes: dict[int, str]) -> Column:
     lines = np.flatnonzero(opens)
     labels, bad = read_labels(values.texts.take(values.of_line[lines]), False)
     names = np.full(len(opens), None, object)

@@ -29,6 +29,7 @@ BLANK = Event(Kind.BROKEN)  # a line that says nothing; told by identity
 PROBLEM = "?problem"  # the key under which a layout passes on why it could not read the event's line
 FOREIGN = "foreign"  # the `what` of a broken card or action, which may be sound in another game
 
+Members = dict[str, object]  # of a line's JSON object, as the log wrote them
 T = TypeVar("T")
 
 
@@ -43,7 +44,7 @@ def broken(kind: Kind | None, problem: str) -> Event:
     return Event(kind, problem=problem)
 
 
-def kind_of(members: dict[str, Any]) -> Kind | None:
+def kind_of(members: Members) -> Kind | None:
     return _KINDS.get(safe_text(members.get("event")).strip().lower())
 
 
@@ -53,7 +54,7 @@ class EventNotation:
         self._finest = max((decimals_of(*each) for each in dialect.casino.currencies.items()), default=0)
         self._known: dict[tuple[object, str], Any] = {}
 
-    def read(self, members: dict[str, Any]) -> Event:
+    def read(self, members: Members) -> Event:
         kind = kind_of(members)
         if PROBLEM in members:
             return broken(kind, safe_text(members[PROBLEM]))
@@ -66,7 +67,7 @@ class EventNotation:
             foreign = isinstance(error, _ForeignError) and kind is not Kind.BURN
             return broken(kind, str(error))._replace(what=FOREIGN * foreign)
 
-    def _event(self, kind: Kind, members: dict[str, Any]) -> Event:
+    def _event(self, kind: Kind, members: Members) -> Event:
         value, needed = self._value, self._needed
         if kind is Kind.ROUND:
             money = money_of(self.dialect, *_named_money(members)) or OWN_CURRENCY
@@ -97,7 +98,7 @@ class EventNotation:
             raise ValueError(f"the {kind.word} event has no {key}")
         return event
 
-    def _with_amount(self, event: Event, members: dict[str, Any], key: str) -> Event:
+    def _with_amount(self, event: Event, members: Members, key: str) -> Event:
         currency, rate = _named_money(members)
         if currency and (money := money_of(self.dialect, currency, rate)):
             return self._in_money(event, members, key, money)._replace(rate=rate and str(read_rate(rate)))
@@ -109,7 +110,7 @@ class EventNotation:
             return self._in_money(event, members, key, Denomination("", self._finest))  # its bet may name another
         return event._replace(amount=own, rate=OWN if currency and self.dialect.casino.currencies else "")
 
-    def _in_money(self, event: Event, members: dict[str, Any], key: str, money: Denomination) -> Event:
+    def _in_money(self, event: Event, members: Members, key: str, money: Denomination) -> Event:
         def read(text: str) -> int | None:
             units = self.dialect.amounts.units(
                 text, money.decimals, Currency(money.code) if money.code else self.dialect.currency
@@ -120,7 +121,7 @@ class EventNotation:
 
         return event._replace(amount=self._value(members, key, read), money=money)
 
-    def _value(self, members: dict[str, Any], key: str, read: Callable[[str], T]) -> T | None:
+    def _value(self, members: Members, key: str, read: Callable[[str], T]) -> T | None:
         if members.get(key) is None:
             return None
         text = safe_text(members[key]).strip()
@@ -134,7 +135,7 @@ class EventNotation:
         value: T = self._known[read, text]
         return value
 
-    def _needed(self, members: dict[str, Any], key: str, read: Callable[[str], T | None]) -> T:
+    def _needed(self, members: Members, key: str, read: Callable[[str], T | None]) -> T:
         value = self._value(members, key, read)
         if value is None or value == "":
             raise ValueError(f"the {safe_text(members['event']).strip().lower()} event has no {key}")
@@ -154,7 +155,7 @@ class EventNotation:
         return action
 
 
-def _named_money(members: dict[str, Any]) -> tuple[str, str]:
+def _named_money(members: Members) -> tuple[str, str]:
     return _plain(safe_text(members.get("currency")).strip()), _plain(safe_text(members.get("rate")).strip())
 
 

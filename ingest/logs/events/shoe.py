@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ingest.logs.events.stream import Stream
-from ingest.logs.formats.grid import Ints
 from ingest.model.cards import encode_cards
+from ingest.model.columns import Ints
 from ingest.model.events import EventSequence, Habit, Kind, Left, ShoeState
 from ingest.rules.events import MAIN, Events
 

@@ -1,13 +1,12 @@
 """Events with their tables, times and lines, as columns. Most events are alike, so each distinct one is held once."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from ingest.logs.formats.grid import Ints
+from ingest.model.columns import NONE, Column, Ints
 from ingest.model.events import Event, Step
-from ingest.rules.batch import NONE
 
 NO_TABLE = -1
 
@@ -16,7 +15,7 @@ class Stream(NamedTuple):
     distinct: list[Event]
     event: Ints  # its place in `distinct`
     table: Ints
-    round: Any  # the name that a `round` event gives
+    round: Column  # the name that a `round` event gives
     written: Ints
     utc_offset: Ints  # or NONE
     source: Ints
@@ -44,13 +43,13 @@ class Stream(NamedTuple):
         return cls(distinct, *map(np.concatenate, zip(*shifted, strict=True)))
 
     @property
-    def kind(self) -> Any:
+    def kind(self) -> Column:
         return np.array([event.kind for event in self.distinct], np.int8).take(self.event)
 
     def at(self, place: int) -> Event:
         return self.distinct[int(self.event[place])]
 
-    def take(self, which: Any) -> "Stream":
+    def take(self, which: Column) -> "Stream":
         return Stream(self.distinct, *(column[which] for column in self[1:]))
 
     def compacted(self) -> "Stream":

@@ -10,6 +10,8 @@ from ingest.logs.advice import Advice, ReadingError
 from ingest.logs.layouts.columns import UNIT, Form, squeezed
 from ingest.logs.layouts.sheets import listed, shown
 
+Wanted = tuple[str, ...]  # a column, or columns of which any one will do
+
 
 @dataclass
 class Header:
@@ -30,24 +32,25 @@ def _named(form: Form, cells: Sequence[str]) -> set[str]:
     return {found[0] for cell in cells if (found := form.column(cell))}
 
 
-def best_form(forms: Sequence[Form], cells: Sequence[str]) -> tuple[Form, list[str]]:
+def best_form(forms: Sequence[Form], cells: Sequence[str]) -> tuple[Form, list[Wanted]]:
     """The kind of table that a header is most like, and the columns that it lacks to be one."""
     form = max(forms, key=lambda form: (not _missing(form, cells), len(_named(form, cells))))
     return form, _missing(form, cells)
 
 
-def _missing(form: Form, cells: Sequence[str]) -> list[str]:
+def _missing(form: Form, cells: Sequence[str]) -> list[Wanted]:
     have, headings = _named(form, cells), set(map(squeezed, cells))
-    missing = [" or ".join(names) for names in form.needed if have.isdisjoint(names) and names[0] not in form.declared]
-    return missing + [shown(heading) for heading in form.declared.values() if squeezed(heading) not in headings]
+    missing = [names for names in form.needed if have.isdisjoint(names) and names[0] not in form.declared]
+    return missing + [(shown(heading),) for heading in form.declared.values() if squeezed(heading) not in headings]
 
 
-def lacking(where: str, form: Form, missing: list[str], cells: Sequence[str]) -> ReadingError:
-    close = get_close_matches(missing[0].partition(" or ")[0], [cell for cell in cells if not form.column(cell)], n=1)
+def lacking(where: str, form: Form, missing: list[Wanted], cells: Sequence[str]) -> ReadingError:
+    close = get_close_matches(missing[0][0], [cell for cell in cells if not form.column(cell)], n=1)
     found = [shown(cell.strip()) for cell in cells if cell.strip()]
-    missing = [name.removesuffix(" or result") for name in missing]
+    # A result will do in place of money, but is not what to suggest.
+    named = [" or ".join(name for name in names if name != "result") for names in missing]
     return ReadingError(
-        f"{where}: the {form.name} has no {', no '.join(missing)} column"
+        f"{where}: the {form.name} has no {', no '.join(named)} column"
         f"{f' (is it {shown(close[0])}?)' if close else ''}. Found: {listed(found)}. {Advice.PROPOSE}"
     )
 

@@ -86,7 +86,8 @@ class QueryReader:
         headings = [name for name in query.columns if name.lower() != "line"]
         form, missing = best_form(self.forms, headings)
         if missing:
-            raise QueryError(f"it gives {listed(headings)}, and a {form.name} also needs {listed(missing)}")
+            needs = listed([" or ".join(names) for names in missing])
+            raise QueryError(f"it gives {listed(headings)}, and a {form.name} also needs {needs}")
         if len(headings) == len(query.columns):
             self.tally.note(f"The layout {self.layout!r} does not select line, so a line here is a row of its result.")
         if not query.in_order and form.kind == "hand log" and "hand" not in map(str.lower, headings):

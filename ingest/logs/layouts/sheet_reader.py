@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -19,7 +18,7 @@ from ingest.logs.layouts.fifty_million import FIFTY_MILLION
 from ingest.logs.layouts.headers import Header, best_form, header_of, header_score, lacking
 from ingest.logs.layouts.sheets import Sheet, Tally
 from ingest.logs.limits import MAX_BAD_ROWS, MAX_TITLE_ROWS
-from ingest.model.columns import Ints
+from ingest.model.columns import Column, Ints
 
 _TOTAL = r"(?:(?:grand|sub|day|daily|shift|table)\W?)?(?:totals?|sum|summe|gesamt|totaal|totale|average|count)"
 _TOTALS_TEXT = re.compile(rf"\W*{_TOTAL}\b|.* totals?\W*$", re.IGNORECASE)
@@ -144,7 +143,7 @@ class SheetReader:
             check_cells(self.name, sheet)
         yield sheet
 
-    def _without_remarks(self, cells: "Cells", header: Header, start: int, end: int) -> Any:
+    def _without_remarks(self, cells: "Cells", header: Header, start: int, end: int) -> Column:
         """Which of these rows are records."""
         form, places, grid = header.form, header.places, cells.grid
         keep = cells.any_filled[start:end].copy()
@@ -171,27 +170,27 @@ class Cells:
 
     def __init__(self, grid: Grid) -> None:
         self.grid = grid
-        self._filled: dict[int, Any] = {}
+        self._filled: dict[int, Column] = {}
 
     def column(self, place: int) -> pa.DictionaryArray:
         return self.grid.columns[place] if place < len(self.grid.columns) else empty_column(len(self.grid.lines))
 
-    def _where(self, place: int, of_values: pa.Array) -> Any:
+    def _where(self, place: int, of_values: pa.Array) -> Column:
         found, column = of_values.to_numpy(zero_copy_only=False), self.column(place)
         if found.all() or not found.any():
             return np.full(len(column), found.any())
         return found.take(column.indices.to_numpy())
 
-    def matches(self, place: int, pattern: str) -> Any:
+    def matches(self, place: int, pattern: str) -> Column:
         return self._where(place, pc.match_substring_regex(self.column(place).dictionary, pattern))
 
-    def _numeric(self, place: int) -> Any:
+    def _numeric(self, place: int) -> Column:
         values = self.column(place).dictionary
         if len(values) > _FEW_VALUES:
             return self.matches(place, _NUMBER)
         return self._where(place, pa.array(list(map(is_number, values.to_pylist())), pa.bool_()))
 
-    def filled(self, place: int) -> Any:
+    def filled(self, place: int) -> Column:
         if place not in self._filled:
             values = self.column(place).dictionary
             self._filled[place] = ~self._where(
@@ -199,7 +198,7 @@ class Cells:
             )
         return self._filled[place]
 
-    def filled_from(self, first: int) -> Any:
+    def filled_from(self, first: int) -> Column:
         found = np.zeros(len(self.grid.lines), bool)
         for place in range(first, len(self.grid.columns)):
             if (found := found | self.filled(place)).all():
@@ -207,7 +206,7 @@ class Cells:
         return found
 
     @cached_property
-    def any_filled(self) -> Any:
+    def any_filled(self) -> Column:
         return self.filled_from(0)
 
     def worded_rows(self, wanted: Callable[[list[str]], bool], except_in: set[int]) -> list[int]:
