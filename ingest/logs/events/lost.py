@@ -15,7 +15,9 @@ def by_table(held: list[Stream], new: Stream, source: int) -> Stream:
         after = np.searchsorted(named, lost)
         before, after = (stream.table[named.take(side, mode="clip")] for side in (after - 1, after))
         stream.table[lost] = np.where(before == after, before, NO_TABLE)
-    lines, stream = stream.line[lost], stream.take(np.argsort(stream.table, kind="stable"))
+    tables = stream.table - NO_TABLE
+    order = np.argsort(tables.astype(np.min_scalar_type(tables.max())), kind="stable")  # narrow numbers sort far faster
+    lines, stream = stream.line[lost], stream.take(order)
     if not len(lost):
         return stream
 
