@@ -171,22 +171,23 @@ def alerts_raised_by_each(
     if not casino.store.value(any_news, {"change": change}):  # most small imports, which this spares the whole history
         return [RaisedAlerts([], 0) for _ in imports]
     found = casino.store.execute(
-        f"""SELECT id, kind, severity, title, coalesce(action, 'new-evidence'), tables, first_day, last_day
+        f"""SELECT id, kind, severity, title, coalesce(action, 'new-evidence'), tables, first_day, last_day,
+                   count(*) OVER ()
             FROM alert_standings
             LEFT JOIN (SELECT alert_id AS id, action FROM alert_history WHERE change = $change) USING (id)
             WHERE status IN ('open', 'acknowledged') AND coalesce(action <> 'decided', grew_in = $change)
-            ORDER BY {RANK}""",
+            ORDER BY {RANK} {f"LIMIT {MOST_NAMED}" * all(each is None for each in imports)}""",
         {"change": change},
     ).fetchall()
 
     def of(table_days: Collection[tuple[str, date]] | None) -> RaisedAlerts:
         alerts = [
             Raised(id=name, kind=kind, severity=severity, title=title, event=event)
-            for name, kind, severity, title, event, tables, first, last in found
+            for name, kind, severity, title, event, tables, first, last, _ in found
             if table_days is None
             or any((table in tables or not tables) and first <= day <= last for table, day in table_days)
         ]
-        return RaisedAlerts(alerts[:MOST_NAMED], len(alerts))
+        return RaisedAlerts(alerts[:MOST_NAMED], found[0][-1] if found and table_days is None else len(alerts))
 
     return list(map(of, imports))
 

@@ -9,7 +9,7 @@ from typing import Literal, TypedDict
 import pyarrow as pa
 
 from analytics.casino import Casino
-from analytics.hold.slices import OF_LUCK, has_drop
+from analytics.hold.slices import OF_LUCK, has_drop, play_source
 from analytics.paging import listed
 from analytics.scope import Scope
 from analytics.words import counted
@@ -238,13 +238,18 @@ def _any_suspect(casino: Casino) -> bool:
     return bool(casino.store.value(f"SELECT count(*) FROM alert_standings WHERE {LIVE} AND kind IN {OF_PLAYERS}"))
 
 
-def without_suspects(casino: Casino, rollups: str) -> str:
-    """SQL for a roll-up less the suspects' mistakes, taken evenly from each dealer's shift at a table."""
+def without_suspects(casino: Casino, scope: Scope, keys: Sequence[str] = ()) -> str:
+    """`play_source` less the suspects' mistakes, taken evenly from each dealer's shift at a table.
+
+    It is right only for the scope's rows, and takes the scope's parameters.
+    """
+    rollups = play_source(scope, keys)
     if not casino.once(_any_suspect):
         return rollups
     whole, whose = (
         (rollups, "hash(dealer, player)") if rollups == "player_rollups" else ("floor_rollups", "hash(dealer)")
     )
+    where, _ = scope.where(without=("pit",))  # a table may change its pit during a shift
     stint = f'gaming_day, shift, "table", {whose} AS whose'
     return f"""(
         WITH named AS (SELECT kind, tables, first_day, last_day, unnest(list_append(others, player)) AS name
@@ -253,11 +258,11 @@ def without_suspects(casino: Casino, rollups: str) -> str:
             SELECT {stint}, sum(mistakes) AS theirs FROM player_rollups r SEMI JOIN named
             ON r.player IS NOT DISTINCT FROM name
               AND (name IS NOT NULL OR kind = 'hole-card-play' AND list_contains(tables, "table") AND {_DURING})
-            GROUP BY ALL),
+            WHERE {where} GROUP BY ALL),
         shares AS (
             SELECT gaming_day, shift, "table", whose, min(theirs) / nullif(sum(mistakes), 0) AS share
-            FROM (SELECT {stint}, mistakes FROM {whole}) JOIN suspect USING (gaming_day, shift, "table", whose)
-            GROUP BY ALL)
+            FROM (SELECT {stint}, mistakes FROM {whole} WHERE {where})
+            JOIN suspect USING (gaming_day, shift, "table", whose) GROUP BY ALL)
         SELECT * EXCLUDE (whose, share) REPLACE (round(mistakes * (1 - coalesce(share, 0)))::BIGINT AS mistakes)
         FROM (SELECT *, {whose} AS whose FROM {rollups})
         LEFT JOIN shares USING (gaming_day, shift, "table", whose))"""

@@ -33,7 +33,7 @@ def cumulative(casino: Casino, scope: Scope, by_shift: bool = False, suspects: b
 
     `suspects` is whether the plays of those under alert count as mistakes, as they do in the bridge.
     """
-    source = play_source(scope) if suspects else without_suspects(casino, play_source(scope))
+    source = play_source(scope) if suspects else without_suspects(casino, scope)
     keys = ["day", "shift"] if by_shift else ["day"]
     where, parameters = scope.where()
     order = key_order(casino, keys)
@@ -57,7 +57,7 @@ def swings(casino: Casino, scope: Scope, period: str, most_tables: int) -> Listi
     sql = f"""
         WITH cells AS MATERIALIZED (
             SELECT {key_columns(["table", period])} sum(win - theoretical - mistakes - unjudged_win) AS swing
-            FROM {without_suspects(casino, play_source(scope))} WHERE {where} GROUP BY ALL
+            FROM {without_suspects(casino, scope)} WHERE {where} GROUP BY ALL
         ),
         furthest AS (SELECT "table" FROM cells GROUP BY ALL ORDER BY abs(sum(swing)) DESC, 1 LIMIT {most_tables:d})
         SELECT "table", {period} AS begins, swing FROM cells SEMI JOIN furthest USING ("table")"""

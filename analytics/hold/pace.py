@@ -10,7 +10,7 @@ import numpy as np
 from analytics.casino import Casino
 from analytics.derived.play_rollups import USUAL_PACE
 from analytics.hold.alerted import without_suspects
-from analytics.hold.slices import key_columns, key_order, play_source, share
+from analytics.hold.slices import key_columns, key_order, share
 from analytics.paging import EVERYTHING, Listing, Paging, listed
 from analytics.scope import Scope
 
@@ -115,6 +115,5 @@ def week(casino: Casino, scope: Scope, paging: Paging = EVERYTHING) -> Listing[W
                      sum(paced_rounds) AS paced_rounds, round(sum(seconds), 3) AS seconds,
                      round(sum(seats * seconds), 3) AS seat_seconds, sum(seats * rounds) AS seat_rounds,
                      sum(bet) AS bet, sum(bets) AS bets, sum(theoretical + mistakes) AS expected
-              FROM {without_suspects(casino, play_source(scope, keys))}
-              WHERE {where} AND hour IS NOT NULL GROUP BY ALL)"""
+              FROM {without_suspects(casino, scope, keys)} WHERE {where} AND hour IS NOT NULL GROUP BY ALL)"""
     return listed(casino.store, sql, parameters, WEEK_FIELDS, key_order(casino, keys), paging)

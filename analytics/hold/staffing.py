@@ -99,7 +99,7 @@ def _hours(casino: Casino, scope: Scope) -> list[Hour]:
                    sum(seconds) AS seconds, sum(seats * seconds) / sum(seconds) AS seats, max(seats) AS most_seats,
                    sum(seats * rounds) AS hands, sum(theoretical + mistakes) AS expected,
                    sum(edge * judged_bet + mistakes) AS of_main_bets
-            FROM {without_suspects(casino, "hour_rollups")}
+            FROM {without_suspects(casino, scope, ["hour"])}
             JOIN (SELECT rule_set, edge FROM rule_sets) USING (rule_set)
             WHERE {where} AND hour IS NOT NULL AND seconds > 0 AND seats > 0 AND judged_bet > 0
             GROUP BY pit, rule_set, gaming_day, hour(hour) ORDER BY ALL""",

@@ -10,7 +10,7 @@ from analytics.hold.assumptions import GUESS_DOUBT, Assumptions
 from analytics.hold.limits import Barred, Limits, barred_bets
 from analytics.hold.pace import Pace, floor_pace
 from analytics.hold.shuffles import Seen, Shuffling, shuffles_seen, shuffling
-from analytics.hold.slices import OWN_WAGERS, play_source
+from analytics.hold.slices import OWN_WAGERS
 from analytics.scope import Scope
 from ingest.model.money import to_cents
 from ingest.rounds.odds_cache import cached_odds, cached_side_odds
@@ -44,8 +44,7 @@ class Floor:
             f"""SELECT "table", rule_set, name, edge, bet, mistakes, rounds, seats, seconds FROM (
                     SELECT "table", rule_set, sum(judged_bet) AS bet, sum(rounds) AS rounds, sum(seconds) AS seconds,
                            sum(mistakes) AS mistakes, sum({"rounds" if scope.player else "seats"}) AS seats
-                    FROM {without_suspects(casino, play_source(scope))}
-                    WHERE {self.where} AND judged_bet > 0 GROUP BY ALL
+                    FROM {without_suspects(casino, scope)} WHERE {self.where} AND judged_bet > 0 GROUP BY ALL
                 ) JOIN rule_sets USING (rule_set) ORDER BY "table", name, rule_set""",
             self.parameters,
         )
