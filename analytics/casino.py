@@ -3,8 +3,10 @@
 import threading
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
+from datetime import datetime
 from pathlib import Path
 from typing import Any, Self, TypeVar
+from zoneinfo import ZoneInfo
 
 from ingest.config.casino_file import CasinoFile
 from ingest.warehouse.store import Store
@@ -58,6 +60,11 @@ class Casino:
 
     def _stored_file(self) -> CasinoFile:
         return stored_casino_file(self.store)
+
+    @property
+    def local_now(self) -> datetime:
+        """The time on the casino's own clock."""
+        return datetime.now(ZoneInfo(self.file.casino.timezone)).replace(tzinfo=None, microsecond=0)
 
     @property
     def revision(self) -> int:

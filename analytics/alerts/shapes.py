@@ -45,9 +45,7 @@ class HistoryEntry(TypedDict):
     note: str | None
 
 
-class Cited(TypedDict):
-    """A round as evidence, in the form that is stored as JSON."""
-
+class _Citation(TypedDict):
     round_id: str
     finding_id: str | None
     table: str | None
@@ -56,19 +54,16 @@ class Cited(TypedDict):
     seat: int | None
     player: str | None
     message: str | None
+
+
+class Cited(_Citation):
+    """A round as evidence, in the form that is stored as JSON."""
+
     time: str | None
     amount: str | None
 
 
-class CitedRound(TypedDict):
-    round_id: str
-    finding_id: str | None
-    table: str | None
-    round: str | None
-    dealer: str | None
-    seat: int | None
-    player: str | None
-    message: str | None
+class CitedRound(_Citation):
     time: datetime | None
     amount: Decimal | None
     review: str | None

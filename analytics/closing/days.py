@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Literal, TypedDict
-from zoneinfo import ZoneInfo
 
 from analytics.alerts.short_queue import undecided
 from analytics.casino import Casino
@@ -124,8 +123,7 @@ def _unsettled(casino: Casino, day: date) -> Iterator[Outstanding]:
 
 
 def _today(casino: Casino) -> date:
-    place = casino.file.casino
-    return gaming_day(place, datetime.now(ZoneInfo(place.timezone)).replace(tzinfo=None))
+    return gaming_day(casino.file.casino, casino.local_now)
 
 
 def signatures(casino: Casino, period: Period) -> list[Signature]:

@@ -1,9 +1,8 @@
 """What stands in the way of an erasure or a purge, and what neither can reach."""
 
 from dataclasses import dataclass, field
-from datetime import date, datetime, timedelta
+from datetime import date, timedelta
 from glob import escape
-from zoneinfo import ZoneInfo
 
 from analytics.cases.holds import held_by_cases
 from analytics.casino import Casino
@@ -32,7 +31,7 @@ class Removing:
 def kept_from(casino: Casino) -> date | None:
     """The first gaming day of the retention period, if the casino file states one."""
     days, place = casino.file.retention.days, casino.file.casino
-    today = gaming_day(place, datetime.now(ZoneInfo(place.timezone)).replace(tzinfo=None))
+    today = gaming_day(place, casino.local_now)
     return today - timedelta(days) if days else None
 
 

@@ -2,7 +2,6 @@
 
 from datetime import date, datetime, timedelta
 from pathlib import Path
-from zoneinfo import ZoneInfo
 
 from analytics.casino import Casino
 from analytics.completeness.spans import DAY, Period, gaming_day
@@ -32,7 +31,7 @@ def issue_due(casino: Casino, now: datetime | None = None) -> list[IssuedReport]
     One schedule's failure stops no other, and is raised at the end. Its period is tried again the next time.
     """
     file, issued, failures = casino.file, [], []
-    now = now or datetime.now(ZoneInfo(file.casino.timezone)).replace(tzinfo=None)
+    now = now or casino.local_now
     for schedule in file.reports.schedule:
         try:
             for period in _due(casino, schedule, now):

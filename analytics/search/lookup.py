@@ -4,7 +4,6 @@ import re
 from datetime import date, datetime, time, timedelta
 from itertools import groupby
 from typing import NamedTuple, TypedDict, cast
-from zoneinfo import ZoneInfo
 
 from analytics.casino import Casino
 from analytics.rounds.lists import ListedRound, on, parse_id, rounds_by_id
@@ -85,7 +84,7 @@ def search(casino: Casino, query: str, most: int = MOST, now: datetime | None = 
     text = " ".join(query[:LONGEST_QUERY].encode(errors="replace").decode().split())
     if not text:
         return Found(query="", reading=None, tables=[], dealers=[], players=[], alerts=[], rounds=[], totals={})
-    now = now or datetime.now(ZoneInfo(casino.file.casino.timezone)).replace(tzinfo=None)
+    now = now or casino.local_now
     with casino.store.transaction():
         tables, dealers, players = (_names(casino, kind, text) for kind in ("table", "dealer", "player"))
         alerts = []

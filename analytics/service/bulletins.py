@@ -9,7 +9,6 @@ from analytics.completeness.spans import gaming_day
 from analytics.completeness.statement import completeness
 from analytics.notifications.outbox import link, message, queue, was_queued
 from analytics.scope import Scope
-from analytics.service.status import local_now
 from analytics.words import capitalised, counted
 
 MOST_LISTED = 10
@@ -18,7 +17,7 @@ OLD_NEWS = timedelta(days=7)  # a table that has been silent this long has not j
 
 def queue_bulletins(casino: Casino, now: datetime | None = None) -> None:
     """Queues whatever is due at `now`, local time, and was not queued before."""
-    now = now or local_now(casino)
+    now = now or casino.local_now
     with casino.store.transaction():
         _queue_digest(casino, now)
         _queue_quiet_tables(casino, now)

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Literal, TypedDict
-from zoneinfo import ZoneInfo
 
 import duckdb
 
@@ -160,10 +159,5 @@ def _read(casino: Casino, result: Status) -> None:
             """SELECT "table", max(last_time) AS last_round,
                       greatest(0, date_diff('second', last_round, $now)) AS lag_seconds
                FROM floor_rollups GROUP BY "table" ORDER BY last_round, "table" """,
-            {"now": local_now(casino)},
+            {"now": casino.local_now},
         )
-
-
-def local_now(casino: Casino) -> datetime:
-    """The time on the casino's own clock."""
-    return datetime.now(ZoneInfo(casino.file.casino.timezone)).replace(tzinfo=None, microsecond=0)

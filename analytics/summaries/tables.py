@@ -2,7 +2,6 @@
 
 from datetime import date, datetime
 from typing import TypedDict, cast
-from zoneinfo import ZoneInfo
 
 from analytics.casino import Casino
 from analytics.hold.bridge import HoldRow, hold
@@ -138,7 +137,7 @@ def table_detail(casino: Casino, scope: Scope) -> TableDetail | None:
     latest = freshness(casino, Scope(table=name))
     if not latest and name not in file.tables:
         return None
-    now = datetime.now(ZoneInfo(file.casino.timezone)).replace(tzinfo=None)
+    now = casino.local_now
     postings = file.postings(name)
     begun = [posting for posting in postings if posting.begins <= now] or postings[:1]
     with casino.one_look():

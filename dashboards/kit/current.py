@@ -1,10 +1,8 @@
 """The casino and the filters of the request in hand."""
 
-import threading
-from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from datetime import date
-from functools import wraps
+from functools import lru_cache, wraps
 from typing import Any, ParamSpec, TypeVar
 
 from flask import current_app, g, request
@@ -25,24 +23,14 @@ KEPT_ANSWERS = 64
 casino = served_casino
 
 
-class Answers:
-    """The answers most lately asked for."""
+def kept_answers() -> Callable[..., Any]:
+    """One app's answers, of which those most lately asked for are kept."""
 
-    def __init__(self) -> None:
-        self._kept: OrderedDict[Hashable, Any] = OrderedDict()
-        self._lock = threading.Lock()
+    @lru_cache(KEPT_ANSWERS)
+    def answer(_revision: int, question: Callable[..., Any], *arguments: Hashable) -> Any:
+        return casino().once(question, *arguments)
 
-    def get(self, key: Hashable, work_out: Callable[[], Any]) -> Any:
-        with self._lock:
-            if key in self._kept:
-                self._kept.move_to_end(key)
-                return self._kept[key]
-        found = work_out()
-        with self._lock:
-            self._kept[key] = found
-            if len(self._kept) > KEPT_ANSWERS:
-                self._kept.popitem(last=False)
-        return found
+    return answer
 
 
 def revision() -> int:
@@ -53,8 +41,7 @@ def revision() -> int:
 
 def cached(question: Callable[..., T], *arguments: Hashable) -> T:
     """`question(casino, *arguments)`, kept until the record changes. The answer is shared: do not alter it."""
-    key = (revision(), question, arguments)
-    found: T = current_app.extensions["answers"].get(key, lambda: casino().once(question, *arguments))
+    found: T = current_app.extensions["answers"](revision(), question, *arguments)
     return found
 
 

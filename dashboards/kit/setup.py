@@ -20,7 +20,7 @@ def _printed(value: Any) -> Any:
 
 def register(app: Flask) -> None:
     """Call this before any blueprint is registered."""
-    app.extensions["answers"] = current.Answers()
+    app.extensions["answers"] = current.kept_answers()
     app.url_map.converters["name"] = links.NameConverter
     app.view_functions["static"] = assets.send_asset
 

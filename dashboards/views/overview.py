@@ -1,7 +1,6 @@
 """The front page."""
 
-from datetime import date, datetime, timedelta
-from zoneinfo import ZoneInfo
+from datetime import date, timedelta
 
 from flask import Blueprint, Response
 
@@ -32,7 +31,7 @@ def index() -> Response:
         glance,
         course=luck_band(chosen),
         heat=_heat(chosen, glance["wins_by"], glance["wins"]) if glance["wins"] else None,
-        now=datetime.now(ZoneInfo(casino().file.casino.timezone)).replace(tzinfo=None),
+        now=casino().local_now,
     )
 
 
