@@ -23,16 +23,18 @@ from analytics.summaries.tables import table_detail
 from analytics.users.accounts import find_user, password_fits
 from dashboards.app import create_app
 from ingest.warehouse import migration
-from ingest.warehouse.formats import attach
+from ingest.warehouse.formats import FORMAT, attach
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
 COLUMNS = """SELECT table_name, column_name, data_type, is_nullable FROM duckdb_columns()
              WHERE database_name = current_database() ORDER BY ALL"""
 
 
-@pytest.fixture(
-    params=sorted(int(file.name.split(".")[0][7:]) for file in FIXTURES.glob("format-*")), ids="format {}".format
-)
+RELEASED = sorted(int(file.name.split(".")[0][7:]) for file in FIXTURES.glob("format-*"))
+upgraded_only = pytest.mark.parametrize("released", [each for each in RELEASED if each < FORMAT], indirect=True)
+
+
+@pytest.fixture(params=RELEASED, ids="format {}".format)
 def released(request, tmp_path):
     path = tmp_path / "released.duckdb"
     path.write_bytes(gzip.decompress((FIXTURES / f"format-{request.param}.duckdb.gz").read_bytes()))
@@ -81,6 +83,7 @@ def test_a_released_backup_is_restored_with_no_word_of_its_scratch_copy(released
     assert len(pitwatch.hands(tmp_path / "restored")) == 3
 
 
+@upgraded_only
 def test_a_wrong_rule_that_was_found_before_the_upgrade_can_be_adopted(released):
     with closing(attach(released)) as old:
         old.execute(
@@ -97,8 +100,7 @@ def test_a_released_database_ends_with_the_schema_of_a_new_one(released, casino)
         assert upgraded.store.rows(COLUMNS) == casino.store.rows(COLUMNS)
 
 
-def test_old_heads_ids_and_versions_are_still_there_and_so_is_the_old_file(released):
-    original = released.read_bytes()
+def test_old_heads_ids_and_versions_are_still_there(released):
     with duckdb.connect(released, read_only=True) as old:
         heads = old.execute("SELECT head FROM changes").fetchall()
         asked = ("FROM findings", "FROM hands", "FROM rounds", "FROM users", "FROM now_alerts", "FROM alert_history")
@@ -114,6 +116,12 @@ def test_old_heads_ids_and_versions_are_still_there_and_so_is_the_old_file(relea
         assert casino.reaudit(None, "nothing has changed").changed == 0
         casino.withdraw(2, "the correction was the mistake")
     assert list(pitwatch.hands(released)["net"]) == [25, 25, 20]
+
+
+@upgraded_only
+def test_an_upgrade_keeps_the_old_file(released):
+    original = released.read_bytes()
+    Service(released).close()
     assert Path(f"{released}.format-1").read_bytes() == original
 
 
@@ -124,6 +132,7 @@ Service(sys.argv[1], progress=lambda step, *_: step.endswith("hold") and os._exi
 """
 
 
+@upgraded_only
 def test_an_upgrade_that_is_killed_or_runs_out_of_disk_changes_nothing(released, monkeypatch):
     original = released.read_bytes()
     assert subprocess.run([sys.executable, "-c", KILLED, released], cwd=FIXTURES.parents[1]).returncode == 9
@@ -139,6 +148,7 @@ def test_an_upgrade_that_is_killed_or_runs_out_of_disk_changes_nothing(released,
     assert pitwatch.verify(released).ok
 
 
+@upgraded_only
 def test_an_upgrade_does_not_launder_what_was_tampered_with(released):
     with duckdb.connect(released) as old:
         old.execute("UPDATE hand_versions SET net = -2500 WHERE net = 2500 AND change = 2")
