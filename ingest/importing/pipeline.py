@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterable
-from concurrent.futures import Future
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from typing import NamedTuple
@@ -39,7 +38,6 @@ class Import:
     delivery: Delivery
     reader: LogReader
     account: Account
-    sha256: Future[str] | None = None
 
     @classmethod
     def of(cls, delivery: Delivery, import_id: int, casino: CasinoFile, currency: Currency) -> "Import":
@@ -57,9 +55,6 @@ class Import:
         kind, options = self.reader.tally.other_kind, self.delivery.options
         return replace(self.delivery, options=replace(options, kind=kind), who=None) if kind else None
 
-    def keep_source(self, change: Change) -> None:
-        self.sha256 = change.closing.enter_context(keeping_source(change, self.receipt.import_id, self.delivery.source))
-
 
 class _Batch(NamedTuple):
     judged: Judged
@@ -70,12 +65,12 @@ class _Batch(NamedTuple):
 
 
 def import_file(keeper: DayKeeper, delivery: Delivery, casino: CasinoFile, progress: Progress) -> Import:
-    store = keeper.store
+    store, change = keeper.store, keeper.change
     file = Import.of(delivery, next_import(store), casino, Currency(casino.casino.currency or currency_of(store)))
     try:
-        file.keep_source(keeper.change)
+        sha256 = change.closing.enter_context(keeping_source(change, file.receipt.import_id, delivery.source))
         take_in(keeper, file, casino, progress)
-        file.receipt.sha256 = file.sha256.result() if file.sha256 else None
+        file.receipt.sha256 = sha256.result()
     except StorageError:
         raise
     except PitwatchError as error:
@@ -143,7 +138,6 @@ def close_account(change: Change, file: Import) -> None:
     tally, tail = file.reader.tally, file.delivery.tail
     already_read = tail.lines_left_out if tail else 0
     receipt.kind, receipt.layout = file.reader.kind, file.reader.layout_name
-    receipt.sha256 = file.sha256.result() if file.sha256 else None
     receipt.lines.total, receipt.lines.blank_or_heading = tally.lines - already_read, tally.skipped - already_read
     receipt.lines.rejected = sum(rejection.span for rejection in rejections)
     receipt.ignored_columns, receipt.unchecked = list(tally.ignored_columns), unchecked.listed(lambda _: receipt.file)

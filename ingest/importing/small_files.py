@@ -16,6 +16,7 @@ from ingest.importing.round_intake import RoundIntake
 from ingest.logs.values.amounts import Currency
 from ingest.model.rounds import RoundSet
 from ingest.runtime.progress import silent
+from ingest.warehouse.sources import keep_sources
 from ingest.warehouse.store import Store
 from ingest.warehouse.stored import last_event_round
 
@@ -77,13 +78,15 @@ def import_together(
         named = set((heads.round_key + heads.table.astype(np.uint64)).tolist())
         of_events = file.reader.kind == "event log"
         if rounds.isdisjoint(named) and at.isdisjoint(tables if of_events else eventful):
-            file.keep_source(keeper.change)
             imports[-1], number, currency = file, number + 1, file.reader.currency.name
             parts.append(read.parts)
         rounds |= named
         tables |= at
         eventful |= at if of_events else set()
     if taken := [file for file in imports if file]:
+        digests = keep_sources(keeper.change, {file.receipt.import_id: file.delivery.source for file in taken})
+        for file in taken:
+            file.receipt.sha256 = digests[file.receipt.import_id]
         accounts = {file.receipt.import_id: file.account for file in taken}
         take_whole(RoundIntake(keeper, casino, accounts, taken[0].delivery), RoundSet.together(parts))
     return imports

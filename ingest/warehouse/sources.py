@@ -4,10 +4,10 @@ import hashlib
 import io
 import tempfile
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import Future
 from contextlib import contextmanager
-from itertools import islice
+from itertools import count, islice
 from typing import IO, Any
 
 import numpy as np
@@ -28,38 +28,40 @@ _NOT_TEXT = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1")
 
 
 class _Pieces:
-    """Cuts a file up and compresses what is new into `scratch`. It needs no database."""
+    """Cuts files up, and compresses what is new into `scratch`. It needs no database."""
 
     def __init__(self, held: set[str], scratch: IO[bytes]) -> None:
         self.held, self.scratch = held, scratch
-        self.listed: list[dict[str, object]] = []
         self.called_off = threading.Event()
+        self._listed: list[dict[str, object]] = []
         self._new: list[tuple[str, int]] = []
 
-    def cut(self, source: Source) -> str:
+    def cut(self, import_id: int, source: Source) -> str:
         """Gives the file's SHA-256."""
         whole = hashlib.sha256()
         lines: int | None = 0
         with source.raw() as file:
-            while not self.called_off.is_set() and (data := file.read(PIECE_BYTES)):
-                if not self.listed and (data.startswith((b"\x1f\x8b", *_NOT_TEXT)) or wide_encoding(data)):
+            for position in count():
+                if self.called_off.is_set() or not (data := file.read(PIECE_BYTES)):
+                    break
+                if not position and (data.startswith((b"\x1f\x8b", *_NOT_TEXT)) or wide_encoding(data)):
                     lines = None
                 whole.update(data)
                 piece = whole.hexdigest()  # a piece is named by the file up to its end
-                self.listed.append(
-                    {"position": len(self.listed), "piece": piece, "size": len(data), "lines_before": lines}
-                )
+                where = {"import_id": import_id, "position": position, "lines_before": lines}
+                self._listed.append(where | {"piece": piece, "size": len(data)})
                 lines = None if lines is None or (more := _line_ends(data)) is None else lines + more
                 if piece not in self.held:
                     self._new.append((piece, self.scratch.write(pa.compress(data, "zstd"))))
         return whole.hexdigest()
 
-    def new(self) -> Iterator[pa.Table]:
+    def store(self, change: Change) -> None:
         self.scratch.seek(0)
         for start in range(0, len(self._new), PIECES_AT_ONCE):
             pieces, sizes = zip(*self._new[start : start + PIECES_AT_ONCE], strict=True)
             data = np.frombuffer(self.scratch.read(sum(sizes)), np.uint8)
-            yield pa.table({"piece": pieces, "data": blobs(offsets_of(sizes), data)})
+            change.add("pieces", pa.table({"piece": pieces, "data": blobs(offsets_of(sizes), data)}))
+        change.add("source_pieces", self._listed)
 
 
 def _line_ends(data: bytes) -> int | None:
@@ -75,37 +77,43 @@ def _line_ends(data: bytes) -> int | None:
 def keeping_source(change: Change, import_id: int, source: Source) -> Iterator[Future[str]]:
     """Cuts the file up whenever a core is free while this lasts, and then stores it. Gives its SHA-256 to come."""
     with tempfile.SpooledTemporaryFile(2**22) as scratch, side_thread(niceness=12) as thread:
-        pieces = _Pieces(_held_of(change.store, source), scratch)
-        cutting = thread.submit(pieces.cut, source)
+        pieces = _Pieces(_held_of(change.store, [source]), scratch)
+        cutting = thread.submit(pieces.cut, import_id, source)
         try:
             yield cutting
             cutting.result()
         finally:
             pieces.called_off.set()
-        for batch in pieces.new():
-            change.add("pieces", batch)
-    change.add("source_pieces", [row | {"import_id": import_id} for row in pieces.listed])
+        pieces.store(change)
 
 
-def _held_of(store: Store, source: Source) -> set[str]:
-    """The pieces of every stored file that begins like this one."""
-    with source.raw() as file:
-        first = hashlib.sha256(file.read(PIECE_BYTES)).hexdigest()
-    if source.size <= PIECE_BYTES:
-        return {first} if store.value("SELECT 1 FROM source_pieces WHERE piece = ? LIMIT 1", [first]) else set()
+def keep_sources(change: Change, sources: Mapping[int, Source]) -> dict[int, str]:
+    """Small files by import, at once. Gives the SHA-256 of each."""
+    pieces = _Pieces(_held_of(change.store, sources.values()), io.BytesIO())
+    digests = {import_id: pieces.cut(import_id, source) for import_id, source in sources.items()}
+    pieces.store(change)
+    return digests
+
+
+def _held_of(store: Store, sources: Iterable[Source]) -> set[str]:
+    """The pieces of every stored file that begins like one of these."""
+    firsts = []
+    for source in sources:
+        with source.raw() as file:
+            firsts.append(hashlib.sha256(file.read(PIECE_BYTES)).hexdigest())
     held = store.execute(
-        """SELECT DISTINCT piece FROM source_pieces
-           WHERE import_id IN (SELECT import_id FROM source_pieces WHERE position = 0 AND piece = ?)""",
-        [first],
+        """SELECT DISTINCT piece FROM source_pieces WHERE import_id IN (
+               SELECT import_id FROM source_pieces WHERE position = 0 AND piece IN (SELECT unnest(?)))""",
+        [firsts],
     )
     return {piece for (piece,) in held.fetchall()}
 
 
 def stored_bytes(store: Store, import_id: int, position: int = 0) -> Iterator[bytes]:
-    count = 2
+    at_once = 2
     while listed := store.rows(
         "SELECT piece, size FROM source_pieces WHERE import_id = ? AND position BETWEEN ? AND ? ORDER BY position",
-        [import_id, position, position + count - 1],
+        [import_id, position, position + at_once - 1],
     ):
         # By row number, so that no other piece's bytes are read.
         wanted = [row["piece"] for row in listed]
@@ -114,7 +122,7 @@ def stored_bytes(store: Store, import_id: int, position: int = 0) -> Iterator[by
         found = dict(store.execute(f"SELECT piece, data FROM pieces WHERE rowid IN ({numbers})").fetchall())
         for row in listed:
             yield pa.decompress(found[row["piece"]], row["size"], "zstd", asbytes=True)
-        position, count = position + count, min(4 * count, PIECES_AT_ONCE)
+        position, at_once = position + at_once, min(4 * at_once, PIECES_AT_ONCE)
 
 
 class Stream(io.RawIOBase):
