@@ -7,12 +7,14 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from analytics.privacy.renaming import Renaming
+from ingest.model.events import Event, Kind
+from ingest.warehouse.sequence_text import as_stored, with_names
 from ingest.warehouse.store import Change, Store
 from ingest.warehouse.verification import IN_BLOCKS, restating, restating_blocks, reword_links
 
 _LEFT_ALONE = ("users", "api_tokens", "casino_files", "rule_sets", "alert_settings", "erasures", "restatements")
 _NOT_PLAYERS = (
-    *("who", "sent_by", "assignee", "table", "tables", "dealer", "round", "shoe", "shift", "pit", "sequence"),
+    *("who", "sent_by", "assignee", "table", "tables", "dealer", "round", "shoe", "shift", "pit"),
     *("id", "alert_id", "kind", "code", "status", "severity", "piece", "sha256", "head", "digests"),
 )
 _PLAYERS = ("player", "others", "forerunner")
@@ -92,6 +94,7 @@ def _reworded(store: Store, renaming: Renaming, shape: TableShape, column: str) 
     listed = column in (shape.lists or ())
     text = f"""array_to_string("{column}", ' ')""" if listed else f'"{column}"'
     needles = sorted({needle.decode(errors="ignore").lower() for needle in renaming.needles if _is_text(needle)})
+    needles += [as_stored(renaming.name).lower()] * (column == "sequence")
     holds = " OR ".join(f"contains(lower({text}), $needles[{at + 1}])" for at in range(len(needles)))
     about = _ABOUT.get((shape.table_name, column), "$name IS NULL")
     rows = store.execute(
@@ -99,7 +102,14 @@ def _reworded(store: Store, renaming: Renaming, shape: TableShape, column: str) 
         {"name": renaming.name, "needles": needles},
     ).fetchall()
 
+    def in_event(event: Event) -> str:
+        if event.kind is Kind.VOID:
+            return renaming.in_sentence(event.name)
+        return renaming.alias if event.kind is Kind.BET and event.name == renaming.name else event.name
+
     def renamed(value: str, about_player: bool) -> str:
+        if column == "sequence":
+            return with_names(value, in_event)
         if column in _PLAYERS:
             return renaming.alias if value == renaming.name else value
         return renaming.in_stored_text(value, about_player)

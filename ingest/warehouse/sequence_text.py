@@ -3,6 +3,7 @@
 The digests cover this text, so it must never change by a byte.
 """
 
+from collections.abc import Callable
 from functools import lru_cache
 from itertools import groupby
 from urllib.parse import unquote
@@ -81,6 +82,18 @@ def read_sequences(stored: Array, names: Names) -> Sequences | None:
     return taken(joined([filled(Sequences, 1), sequences]), np.cumsum(logged) * logged)
 
 
+def with_names(text: str, name_for: Callable[[Event], str]) -> str:
+    """One stored text, with each event's name as `name_for` gives it."""
+    shoe, standing, habits, events, *rest = text.split("|")
+    renamed = (event._replace(name=name_for(event)) for event in map(_event_of, events.split(";")))
+    return "|".join((shoe, standing, habits, ";".join(map(_token_of, renamed)), *rest))
+
+
+def as_stored(name: str) -> str:
+    """As it stands in a stored text."""
+    return name.translate(_ESCAPES)
+
+
 def _digits(values: Column, present: Column | None = None) -> pa.Array:
     if present is None:
         return pa.array(values).cast(pa.string())
@@ -132,7 +145,7 @@ def _sources(files: pa.Array, at: Ints) -> Column:
 @lru_cache(2**16)
 def _token_of(event: Event) -> str:
     kind, seat, hand, what, amount, name, spot, _, money, rate = event
-    what, name = what.translate(_ESCAPES), name.translate(_ESCAPES)
+    what, name = as_stored(what), as_stored(name)
     cents = "" if amount is None else amount
     tender = f"{money.code},{money.decimals},{rate}" if money != OWN_CURRENCY or rate else ""
     return f"{kind:d},{seat or ''},{hand or ''},{what},{cents},{name},{spot if spot > 1 else ''},{tender}".rstrip(",")

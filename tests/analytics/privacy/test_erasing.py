@@ -25,6 +25,7 @@ from ingest.config.casino_file import parse_casino_file
 from ingest.errors import PitwatchError
 from ingest.logs.layouts.dialect import Options
 from pitwatch.cli import cli
+from tests.ingest.logs.events.smart_table import text_of, won
 
 NAME = "Kowalczyk7"
 
@@ -190,3 +191,13 @@ def test_an_alias_that_sorts_elsewhere_leaves_the_totals_and_verifies_to_the_cen
     assert verify(casino).ok
     casino.store.execute("UPDATE player_rollups SET theoretical = theoretical + 1 WHERE player = 'P2'")
     assert not verify(casino).ok
+
+
+def test_the_name_goes_from_a_rounds_stored_events(casino, take, holders):
+    log = text_of(won(1).replace("bet 1 10", f"bet 1 10 player={NAME}") + f"round 2; bet 1 5; void {NAME}")
+    take(casino, log, "events.jsonl")
+    before = verify(casino)
+    erase(casino, NAME, "A request", "ann")
+    assert holders(casino, NAME) == []
+    assert verify(casino, before.head).ok
+    assert take(casino, log.replace(NAME, "anon-1"), "again.jsonl").duplicates == 2
