@@ -9,7 +9,7 @@ from ingest.runtime.compiled import jitable
 RANKS = "?A23456789TJQK"
 SUITS = " SHDC"
 UNKNOWN = 0
-ACE, TEN, QUEEN, KING = 1, 10, 12, 13
+ACE, TEN, KING = 1, 10, 13
 HEARTS, DIAMONDS = 2, 3
 
 Cards = Sequence[int]
