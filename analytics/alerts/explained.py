@@ -20,7 +20,7 @@ _EXPLAINS = {
 }
 _SQL = f"""
     WITH patterns AS MATERIALIZED (
-        SELECT id, kind, test, dealer, player, seat, tables, shifts, first_day, last_day FROM alert_standings
+        SELECT id, kind, test, dealer, player, seat, tables, shifts, first_day, last_day FROM now_alerts
         WHERE stands AND kind IN {tuple(_EXPLAINS)}
           AND (status IN {WAITING} OR id IN (SELECT unnest($patterns::TEXT[])))
     ), favours AS (

@@ -65,7 +65,7 @@ class RaisedAlerts(NamedTuple):
 
 
 def alerts_where(scope: Scope, status: str, **wanted: str | None) -> tuple[str, dict[str, object]]:
-    """An SQL condition on `alert_standings`, and its named parameters."""
+    """An SQL condition on `now_alerts`, and its named parameters."""
     given = scope.where()[1] | {name: value for name, value in wanted.items() if value}
     for name, choices in (("kind", tuple(KINDS)), ("severity", SEVERITIES)):
         if name in given:
@@ -81,7 +81,7 @@ def with_news(since: int | None) -> str:
     seen = f"greatest(decided_in, {'NULL' if since is None else int(since)})"
     return f"""(SELECT *, CASE WHEN status NOT IN ('open', 'acknowledged') THEN NULL WHEN raised_in > {seen} THEN 'new'
                                WHEN greatest(grew_in, version) > {seen} THEN 'new-evidence' END AS news
-                FROM alert_standings)"""
+                FROM now_alerts)"""
 
 
 def listed(
@@ -132,7 +132,7 @@ def count_alerts(
         AlertCounts,
         f"""SELECT count(*) FILTER ({chosen}) AS total, {counts},
                    money(coalesce(sum(recovered), 0) + coalesce(sum(on_findings), 0)) AS recovered
-            FROM alert_standings LEFT JOIN (
+            FROM now_alerts LEFT JOIN (
                 SELECT alert_id AS id, sum(recovered) AS on_findings FROM now_reviews JOIN alerted_findings USING (id)
                 WHERE recovered > 0 GROUP BY ALL
             ) USING (id) WHERE {where}""",
@@ -173,7 +173,7 @@ def alerts_raised_by_each(
     found = casino.store.execute(
         f"""SELECT id, kind, severity, title, coalesce(action, 'new-evidence'), tables, first_day, last_day,
                    count(*) OVER ()
-            FROM alert_standings
+            FROM now_alerts
             LEFT JOIN (SELECT alert_id AS id, action FROM alert_history WHERE change = $change) USING (id)
             WHERE status IN ('open', 'acknowledged') AND coalesce(action <> 'decided', grew_in = $change)
             ORDER BY {RANK} {f"LIMIT {MOST_NAMED}" * all(each is None for each in imports)}""",

@@ -81,7 +81,7 @@ def short_queue(
         of_taken = given | {"ids": list(taken)}
         within = listed(casino, f"{where} AND {AMONG}", of_taken, since=since) if taken else []
         beyond = alerts_by_id(casino, taken.keys() - {alert["id"] for alert in within}, since)
-        sql = "SELECT id FROM alert_standings WHERE status = 'open' AND decided_as = 'confirmed' AND test <> 'findings'"
+        sql = "SELECT id FROM now_alerts WHERE status = 'open' AND decided_as = 'confirmed' AND test <> 'findings'"
         reopened = {name for (name,) in casino.store.execute(sql).fetchall()} if large else set()
         rest = _remainders(casino, f"{where} AND NOT {AMONG}", of_taken, since)
     members = defaultdict(list)

@@ -123,7 +123,7 @@ def _claims(casino: Casino, scope: Scope) -> pa.Table | None:
     live = casino.store.arrow(
         f"""SELECT id, kind, dealer, player, others, seat, tables, shifts, first_day, last_day, amount,
                    row_number() OVER (ORDER BY {_RANK}, id) AS place
-            FROM alert_standings WHERE {LIVE} AND kind IN {tuple(CAUSES)} AND test <> 'opener'
+            FROM now_alerts WHERE {LIVE} AND kind IN {tuple(CAUSES)} AND test <> 'opener'
               AND (kind <> 'mispay' OR severity = 'high' OR status = 'confirmed')
               AND last_day >= ? AND first_day <= ?""",
         [scope.first_day or date.min, scope.last_day or date.max],
@@ -168,7 +168,7 @@ def bearing(casino: Casino, scope: Scope) -> list[Bearing]:
                           AND coalesce(t.shift = c.shift, true) AND t.win IS NOT NULL AND t.ledger_win IS NOT NULL
                       ) AS counted FROM {claimed} c)
                 GROUP BY id
-            ) JOIN (SELECT id, kind, status, title, "table", dealer, player FROM alert_standings) USING (id)"""
+            ) JOIN (SELECT id, kind, status, title, "table", dealer, player FROM now_alerts) USING (id)"""
         fields = "id kind status title table dealer player part $amount estimated variance"
         fields += " $in_ledger $mistakes $mistakes_in_ledger"
         order = "amount IS NULL AND NOT estimated, abs(amount) DESC NULLS FIRST, place"
@@ -227,7 +227,7 @@ def naming(role: Literal["dealer", "player"]) -> str:
     names = "list_append(others, player)" if role == "player" else "[dealer]"
     return f"""(
         SELECT name AS {role}, first(kind ORDER BY {_RANK}, id) AS alert, first(id ORDER BY {_RANK}, id) AS alert_id
-        FROM (SELECT id, kind, unnest({names}) AS name FROM alert_standings WHERE {LIVE} AND kind IN {kinds})
+        FROM (SELECT id, kind, unnest({names}) AS name FROM now_alerts WHERE {LIVE} AND kind IN {kinds})
         WHERE name IS NOT NULL GROUP BY ALL)"""
 
 
@@ -235,7 +235,7 @@ WITHOUT_SUSPECTS = "The plays of anyone whom an open or confirmed alert names ar
 
 
 def _any_suspect(casino: Casino) -> bool:
-    return bool(casino.store.value(f"SELECT count(*) FROM alert_standings WHERE {LIVE} AND kind IN {OF_PLAYERS}"))
+    return bool(casino.store.value(f"SELECT count(*) FROM now_alerts WHERE {LIVE} AND kind IN {OF_PLAYERS}"))
 
 
 def without_suspects(casino: Casino, scope: Scope, keys: Sequence[str] = ()) -> str:
@@ -253,7 +253,7 @@ def without_suspects(casino: Casino, scope: Scope, keys: Sequence[str] = ()) -> 
     stint = f'gaming_day, shift, "table", {whose} AS whose'
     return f"""(
         WITH named AS (SELECT kind, tables, first_day, last_day, unnest(list_append(others, player)) AS name
-                       FROM alert_standings WHERE {LIVE} AND kind IN {OF_PLAYERS}),
+                       FROM now_alerts WHERE {LIVE} AND kind IN {OF_PLAYERS}),
         suspect AS (
             SELECT {stint}, sum(mistakes) AS theirs FROM player_rollups r SEMI JOIN named
             ON r.player IS NOT DISTINCT FROM name

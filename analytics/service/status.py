@@ -139,7 +139,7 @@ def _read(casino: Casino, result: Status) -> None:
     with casino.one_look():
         result.last_backup_at = store.value("SELECT max(made_at) FROM backups")
         counts = store.execute(
-            "SELECT severity, count(*) FROM alert_standings WHERE status IN ('open', 'acknowledged') GROUP BY ALL"
+            "SELECT severity, count(*) FROM now_alerts WHERE status IN ('open', 'acknowledged') GROUP BY ALL"
         )
         result.open_alerts = dict.fromkeys(SEVERITIES, 0) | dict(counts.fetchall())
         result.queue_items = len(short_queue(casino))

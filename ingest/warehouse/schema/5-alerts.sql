@@ -59,17 +59,18 @@ CREATE VIEW alert_states AS
 SELECT alert_id, status, assignee, recovered, change FROM alert_history WHERE action <> 'raised'
 QUALIFY change = max(change) OVER (PARTITION BY alert_id);
 
--- `version` is the last change in its history.
+-- `version` is the last change in its history. Most alerts have only been raised, so the first join is small, and DuckDB
+-- leaves out the second unless its columns are asked for.
 CREATE VIEW now_alerts AS
-SELECT a.*, coalesce(s.status, 'open') AS status, s.assignee, s.recovered, s.version, s.raised_in,
-       s.decided_in, s.decided_as
+SELECT a.*, coalesce(status, 'open') AS status, assignee, recovered, version, raised_in, decided_in, decided_as
 FROM alert_records a LEFT JOIN (
-    SELECT alert_id, max(change) AS version, min(change) AS raised_in,
-           max(change) FILTER (action = 'decided') AS decided_in,
+    SELECT alert_id, max(change) FILTER (action = 'decided') AS decided_in,
            arg_max(status, change) FILTER (action = 'decided') AS decided_as,
-           arg_max_null(COLUMNS('^(status|assignee|recovered)$'), change) FILTER (action <> 'raised')
-    FROM alert_history GROUP BY alert_id
-) s ON s.alert_id = a.id;
+           arg_max_null(COLUMNS('^(status|assignee|recovered)$'), change)
+    FROM alert_history WHERE action <> 'raised' GROUP BY alert_id
+) s ON s.alert_id = a.id LEFT JOIN (
+    SELECT alert_id, max(change) AS version, min(change) AS raised_in FROM alert_history GROUP BY alert_id
+) h ON h.alert_id = a.id;
 
 -- Each finding with the alert that holds it: a wrong-rules alert if `absorbed`, or else its mispay or procedure group.
 CREATE VIEW alerted_findings AS

@@ -21,16 +21,3 @@ CREATE VIEW alerts AS
 SELECT id, kind, severity, status, "table", dealer, player, money(amount) AS amount, title, message, first_day, last_day,
        chance, assignee, money(recovered) AS recovered, stands, raised_at, updated_at
 FROM now_alerts;
-
--- For Pitwatch's own questions: the rows of `now_alerts`, at half the cost. Most alerts have only been raised, so the
--- first join is small, and DuckDB leaves out the second unless its columns are asked for.
-CREATE VIEW alert_standings AS
-SELECT a.*, coalesce(status, 'open') AS status, assignee, recovered, version, raised_in, decided_in, decided_as
-FROM alert_records a LEFT JOIN (
-    SELECT alert_id, max(change) FILTER (action = 'decided') AS decided_in,
-           arg_max(status, change) FILTER (action = 'decided') AS decided_as,
-           arg_max_null(COLUMNS('^(status|assignee|recovered)$'), change)
-    FROM alert_history WHERE action <> 'raised' GROUP BY alert_id
-) s ON s.alert_id = a.id LEFT JOIN (
-    SELECT alert_id, max(change) AS version, min(change) AS raised_in FROM alert_history GROUP BY alert_id
-) h ON h.alert_id = a.id;

@@ -164,7 +164,6 @@ def test_a_shifts_item_shows_only_what_all_its_alerts_share(casino, floor):
     assert [short_queue(casino)[-1][name] for name in ("assignee", "status")] == [None, "open"]
     decide_many(casino, others, "ann", Decision("acknowledged", "bob"))
     assert [short_queue(casino)[-1][name] for name in ("assignee", "status")] == ["bob", "acknowledged"]
-    assert not casino.store.rows("FROM alert_standings EXCEPT FROM now_alerts")
 
 
 def test_an_answer_is_shared_inside_one_look_and_no_longer(casino, floor):
