@@ -6,7 +6,6 @@ import pyarrow as pa
 
 from analytics.derived.play_rollups import ROLLUPS
 from analytics.derived.rebuild import rolled_up_again
-from ingest.importing.day_keeper import BATCH_HANDS, batches_of
 from ingest.runtime.progress import Progress
 from ingest.warehouse.store import Store, TableDay
 from ingest.warehouse.stored import (
@@ -50,8 +49,7 @@ def _of_rounds(store: Store, only: Confined, progress: Progress) -> set[TableDay
     for table in ROLLUPS:
         held = store.execute(f'SELECT DISTINCT "table", gaming_day FROM {table} WHERE {only.where}', only.given)
         wrong |= set(held.fetchall()) - sizes.keys()
-    for batch in batches_of(sizes, BATCH_HANDS):
-        fresh = rolled_up_again(store, {each: sizes[each] for each in batch}, store.names)
+    for batch, fresh in rolled_up_again(store, sizes, store.names):
         with choosing(store, batch):
             for table, rows in fresh.items():
                 wrong |= _differing(store, table, rows, among(batch))

@@ -1,10 +1,11 @@
 """Keeps the roll-ups and the detectors' tallies in step with the record, one table's day at a time."""
 
 import copy
-from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import replace
 from datetime import timedelta
+from itertools import groupby
+from operator import itemgetter
 
 import pyarrow as pa
 
@@ -15,8 +16,9 @@ from analytics.derived.tray_rollups import roll_up_trays
 from ingest.config.casino_file import CasinoFile
 from ingest.importing.day_keeper import BATCH_HANDS, batches_of
 from ingest.model.names import Names, Players
-from ingest.model.verdicts import Settled
+from ingest.model.verdicts import Charges, Settled
 from ingest.rounds.days import TableDays
+from ingest.runtime.ahead import beside
 from ingest.warehouse.store import Change, Store, TableDay
 from ingest.warehouse.stored import (
     AMONG_TABLE_DAYS,
@@ -34,6 +36,7 @@ OF_ROUNDS = (*ROLLUPS, *TALLIES)
 OF_TRAYS = ("ledger_rollups", "tray_rollups")
 _COUNTING = """finding_records ANTI JOIN superseded USING (version) ANTI JOIN retracted_findings USING (record)
                ANTI JOIN cleared_findings USING (id)"""
+_Part = tuple[set[TableDay], Settled, Charges]
 
 
 class Rebuilder:
@@ -81,18 +84,28 @@ class Rebuilder:
             rebuild_trays(self.store, file, touched)
 
 
-def rolled_up_again(store: Store, sizes: Mapping[TableDay, int], names: Names) -> dict[str, pa.Table]:
-    """Each roll-up's rows for these table-days, from the record."""
-    fresh, rule_sets = defaultdict(list), stored_rule_sets(store)
-    for _, part in parts_of(store, sizes, sum(sizes.values()), BATCH_HANDS):
-        with choosing(store, sizes):
-            stored = load_rounds(store, where := f"{among(sizes)} AND {part}")
-            charges = charges_from(store, store.arrow(f"FROM {_COUNTING} WHERE {where}"))
-        named = Settled(replace(stored.rounds, names=names), stored.placings, stored.settlements)
-        if len(days := TableDays.of(named, rule_sets)):
-            for table, rows in rolled_up(days.with_charges(charges)).items():
-                fresh[table].append(store.shaped(table, rows))
-    return {table: pa.concat_tables([store.shaped(table, []), *fresh[table]]) for table in ROLLUPS}
+def rolled_up_again(
+    store: Store, sizes: Mapping[TableDay, int], names: Names
+) -> Iterator[tuple[set[TableDay], dict[str, pa.Table]]]:
+    """Batches of these table-days, each with its roll-ups' rows. One is summed while the next is read."""
+    rule_sets, empty = stored_rule_sets(store), {table: store.shaped(table, []) for table in ROLLUPS}
+
+    def loaded() -> Iterator[_Part]:
+        for batch in batches_of(sizes, BATCH_HANDS):
+            for _, part in parts_of(store, batch, sum(sizes[each] for each in batch), BATCH_HANDS):
+                with choosing(store, batch):
+                    stored = load_rounds(store, where := f"{among(batch)} AND {part}")
+                    charges = charges_from(store, store.arrow(f"FROM {_COUNTING} WHERE {where}"))
+                yield batch, replace(stored, rounds=replace(stored.rounds, names=names)), charges
+
+    def summed(part: _Part) -> tuple[set[TableDay], dict[str, pa.Table]]:
+        batch, stored, charges = part
+        days = TableDays.of(stored, rule_sets)
+        return batch, rolled_up(days.with_charges(charges)) if len(days) else empty
+
+    for batch, own in groupby(beside(summed, loaded()), itemgetter(0)):
+        parts = [rows for _, rows in own]
+        yield batch, {table: pa.concat_tables(store.shaped(table, rows[table]) for rows in parts) for table in ROLLUPS}
 
 
 def rebuild_renamed(store: Store, player: str) -> None:
@@ -101,10 +114,9 @@ def rebuild_renamed(store: Store, player: str) -> None:
     names.players = Players(dict(store.execute("SELECT player_id, player FROM player_names").fetchall()), {})
     played = store.execute('SELECT DISTINCT "table", gaming_day FROM player_rollups WHERE player = ?', [player])
     table_days, sizes = played.fetchall(), stored_sizes(store, Confined())
-    for batch in batches_of({each: sizes[each] for each in table_days}, BATCH_HANDS):
-        rows = rolled_up_again(store, {each: sizes[each] for each in batch}, names)["player_rollups"]
+    for batch, rows in rolled_up_again(store, {each: sizes[each] for each in table_days}, names):
         _delete(store, ["player_rollups"], batch)
-        store.insert("player_rollups", rows)
+        store.insert("player_rollups", rows["player_rollups"])
 
 
 def rebuild_trays(store: Store, file: CasinoFile, table_days: Collection[TableDay]) -> None:
