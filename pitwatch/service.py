@@ -36,6 +36,7 @@ def running(
     if inbox and not inbox.is_dir():
         raise PitwatchError(f"{inbox}: the inbox is not a folder; make it first")
     with open_for_service(db.expanduser()) as casino, answering(casino):
+        casino.store.make_room_to_serve()
         stop, log_changes = threading.Event(), ChangeLog(casino)
         if config and (warning := casino.adopt(config, whoami(), meant=meant)):
             log_event("casino-file", logging.WARNING, message=warning)

@@ -42,9 +42,8 @@ class OutdatedError(PitwatchError):
 def attach(path: Path, options: str = "TYPE duckdb") -> duckdb.DuckDBPyConnection:
     """ATTACH, because connect() would also take a CSV or SQLite file, and shares what it opens within a process."""
     connection = duckdb.connect(config=dict(_SETTINGS))
-    memory, threads = _share_of_machine(connection)
+    share_machine(connection)
     try:
-        connection.execute(f"SET threads = {threads}; SET memory_limit = '{memory}B'")
         connection.execute(f"SET temp_directory = {quoted(f'{path}.tmp')}")
         connection.execute(f"ATTACH {quoted(str(path))} AS pit ({options}); USE pit")
     except duckdb.Error as error:
@@ -56,11 +55,18 @@ def attach(path: Path, options: str = "TYPE duckdb") -> duckdb.DuckDBPyConnectio
     return connection
 
 
-def _share_of_machine(connection: duckdb.DuckDBPyConnection) -> tuple[int, int]:
-    """Bytes and threads. Each thread needs memory of its own, so neither is ever set without the other."""
+def share_machine(connection: duckdb.DuckDBPyConnection, serving: bool = False) -> None:
+    """Each thread needs memory of its own, so neither is ever set without the other."""
+    memory, threads = _memory_and_threads(connection, serving)
+    connection.execute(f"SET threads = {threads}; SET memory_limit = '{memory}B'")
+
+
+def _memory_and_threads(connection: duckdb.DuckDBPyConnection, serving: bool) -> tuple[int, int]:
     [(cores,)] = connection.execute("SELECT current_setting('threads')").fetchall()
     if not (asked := os.environ.get("PITWATCH_MEMORY")):
-        return max(2, min(cores, MOST_THREADS)) * MEMORY_A_THREAD, min(cores, MOST_THREADS)
+        threads = min(cores, MOST_THREADS)
+        # A service reads the latest days again and again. With room to keep them, it takes a tenth more posts.
+        return max(2, threads) * MEMORY_A_THREAD * (2 if serving else 1), threads
     try:
         [(memory,)] = connection.execute("SELECT parse_formatted_bytes(?)", [asked]).fetchall()
     except duckdb.Error:

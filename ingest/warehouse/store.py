@@ -20,7 +20,7 @@ from ingest.model.money import Tender
 from ingest.model.names import Names
 from ingest.warehouse.digests import FIRST_HEAD, Link, TableDigest, head_after
 from ingest.warehouse.file_modes import copy_mode, private_like
-from ingest.warehouse.formats import MOST_IN_LOG, connect
+from ingest.warehouse.formats import MOST_IN_LOG, connect, share_machine
 from ingest.warehouse.loading import Loading
 
 Parameters = Sequence[Any] | Mapping[str, Any]
@@ -59,6 +59,7 @@ class Store:
         self._thread = threading.local()
         self._writer, self._naming = threading.RLock(), threading.Lock()
         self._gate, self._busy = threading.RLock(), set[int]()  # shut while the file is closed; who is in a transaction
+        self._serving = False
         self.cursors = 0  # how many threads have used it
         self._schemas: dict[str, pa.Schema] = {}
         self._names: Names | None = None
@@ -67,6 +68,10 @@ class Store:
     def close(self) -> None:
         self._connection.close()
         self._open.close()
+
+    def make_room_to_serve(self) -> None:
+        self._serving = True
+        share_machine(self.cursor, serving=True)
 
     def alone(self) -> AbstractContextManager[bool]:
         """Keeps every other writer out, with no transaction."""
@@ -86,6 +91,7 @@ class Store:
                 yield
             finally:
                 self._connection, self._thread = connect(self.path, False), threading.local()
+                share_machine(self._connection, self._serving)
                 self.forget_names()
 
     @property

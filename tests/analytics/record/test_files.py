@@ -58,3 +58,14 @@ def test_each_of_duckdbs_threads_has_its_share_of_memory(
     with formats.attach(shutil.copy(empty_db, tmp_path / "db")) as connection:
         settings = "SELECT current_setting('threads'), parse_formatted_bytes(current_setting('memory_limit')) / 1e6"
         assert connection.execute(settings).fetchone() == (threads, pytest.approx(megabytes, rel=0.1))
+
+
+def test_a_service_has_twice_the_memory_and_keeps_it_when_the_file_is_opened_again(casino, monkeypatch):
+    monkeypatch.delenv("PITWATCH_MEMORY", raising=False)
+    store, limit = casino.store, "SELECT parse_formatted_bytes(current_setting('memory_limit'))"
+    usual = store.value(limit)
+    store.make_room_to_serve()
+    assert store.value(limit) == pytest.approx(2 * usual, rel=0.1)  # DuckDB rounds what it shows
+    with store.closed():
+        pass
+    assert store.value(limit) == pytest.approx(2 * usual, rel=0.1)
