@@ -50,7 +50,8 @@ def main() -> None:
             took = run(*PITWATCH, "ingest", log, "--db", db).seconds
         finally:
             done.set()
-        waits = [wait for person in browsing for wait in person.result()]
+        waits, held = [wait for person in browsing for wait in person.result()], service.memory_mb
     remove_database(db)
     print(f"A log of {HANDS:,} hands, {HELD:,} of them already stored, took {took:.0f} s")
+    print(f"The service then held {held:,} MB")
     print(f"{len(waits)} pages, no error: {spread(waits)}")

@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from analytics.derived import checking, rebuild
+from analytics.derived import rebuild
 from analytics.record.evidence import verify
 from analytics.service import service
 from ingest.importing import day_keeper
@@ -46,7 +46,7 @@ def test_every_round_is_stored_whole_and_once(casino, take, monkeypatch, name):
     monkeypatch.setattr(spool.Spool, "_spill", lambda self: sorted_first.append(spill(self)))
     monkeypatch.setattr(service, "SMALL_FILE", 0)
     monkeypatch.setattr(spool, "WINDOW_ROWS", 400)
-    for module in (day_keeper, checking, rebuild):
+    for module in (day_keeper, rebuild):
         monkeypatch.setattr(module, "BATCH_HANDS", 700)
     monkeypatch.setattr(text, "BLOCK_BYTES", 8_000)
     monkeypatch.setattr(store, "ROW_GROUP", 150)
