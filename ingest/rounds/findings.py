@@ -68,17 +68,18 @@ def _placed(remarks: list[Remark], judged: Judged) -> Iterator[Finding]:
     heads, hands, entries, names = judged.rounds.heads, judged.rounds.hands, judged.rounds.entries, judged.rounds.names
     of_hands = entries.source, entries.sheet, entries.line, hands.seat, hands.spot, hands.hand, entries.player
     columns = [heads.round_id[rounds], *(column[np.maximum(rows, 0)] for column in (*of_hands, hands.currency))]
-    for remark, (round_id, source, sheet, line, seat, spot, hand, player, currency) in zip(
-        remarks, zip(*(column.tolist() for column in columns), strict=True), strict=True
+    labels, players = names.labels.values, names.players.values
+    for remark, round_id, source, sheet, line, seat, spot, hand, player, currency in zip(
+        remarks, *(column.tolist() for column in columns), strict=True
     ):
         number, row, code, message, wager, amount, outstanding = remark
         if row == THE_ROUND:
             place = int(heads.source[number]), names.labels[heads.sheet[number]], int(heads.line[number])
             yield Finding(number, round_id, code, message, *place)
             continue
-        where = source, names.labels[sheet], line, seat, spot, hand, names.players[player]
+        where = source, labels[sheet], line, seat, spot, hand, players[player]
         finding = Finding(number, round_id, code, message, *where, wager, amount, outstanding)
-        if (tender := names.tenders[currency]) and remark.amount is not None:
+        if currency and (tender := names.tenders[currency]) and remark.amount is not None:
             finding.currency, finding.original_amount = tender.code, tender.denomination.amount(remark.amount)
             finding.amount, finding.outstanding = tender.in_cents(
                 np.array([remark.amount, remark.outstanding])

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from ingest.infer.rules.play import Play
 from ingest.infer.rules.questions import Question
-from ingest.model.columns import Column, Ints, members, taken
+from ingest.model.columns import Column, Ints, members, offsets_of, taken
 from ingest.model.rounds import RoundSet
 from ingest.rounds.judging import Judged
 from ingest.rules.batch import Batch, SideBets, Verdicts
@@ -60,7 +60,7 @@ def part_of(judged: Judged, rounds: Column) -> Judged:
 
 def _side_bets_of(batch: Batch, rounds: Ints, first_hand: Ints, used: list[int]) -> tuple[Ints, SideBets]:
     """Their places in the whole batch, and the bets as numbered in a part that has only the rule sets `used`."""
-    sides, starts = members(np.searchsorted(batch.side_bets.round, np.arange(len(batch.rounds.judged) + 1)), rounds)
+    sides, starts = members(offsets_of(np.bincount(batch.side_bets.round, minlength=len(batch.rounds.judged))), rounds)
     bets, round_ = taken(batch.side_bets, sides), np.repeat(np.arange(len(rounds)), np.diff(starts))
     before = paytable_numbers(batch.rule_sets)
     renumbered = np.full(len(before) + 1, -1)  # the spare last place is for a bet with no paytable
