@@ -123,8 +123,7 @@ def _add_investigations(casino: Casino, scope: Scope, found: list[Swing]) -> Non
     where, parameters = ledger_where(replace(scope, first_day=None, last_day=None))
     own = f'"table" IN (SELECT "table" FROM ledger_rollups WHERE {where})'
     alerts = casino.store.execute(
-        f"""SELECT first_day, "table", id, status FROM now_alerts
-            WHERE test = 'fixed-test' AND stands AND {own}""",
+        f"""SELECT first_day, "table", id, status FROM now_alerts WHERE test = 'fixed-test' AND stands AND {own}""",
         parameters,
     ).fetchall()
     notes = casino.store.execute(

@@ -23,7 +23,7 @@ def by_table(held: list[Stream], new: Stream, source: int) -> Stream:
 
     line = np.where(stream.source == source, stream.line, 0)
     next_line = np.where(np.roll(opens_run(stream.table), -1), lines[-1] + 1, np.roll(line, -1))
-    first_lost = np.append(lines, lines[-1] + 1)[np.searchsorted(lines, line, "right")]
+    first_lost = np.append(lines, np.iinfo(np.int64).max)[np.searchsorted(lines, line, "right")]
     gaps = np.flatnonzero((first_lost < next_line) & (stream.table != NO_TABLE) & (stream.kind != Kind.LOST))
     zeros = np.zeros(len(gaps), np.int64)
     notes = stream.take(gaps)._replace(

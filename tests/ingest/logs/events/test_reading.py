@@ -201,6 +201,19 @@ def test_whichever_line_is_garbled_nobody_is_accused():
         assert report.rounds >= 3
 
 
+def test_a_garbled_line_casts_no_doubt_on_the_rounds_after_it():
+    twice = "bet 1 10; deal 1:TS D:TH 1:9C D:7D; stand 1; settle 1 10;"  # one deck has each of these once
+    short = "round 4; bet 1 10; deal 1:5S D:TD 1:6S D:7C; hit 1; stand 1; settle 1 -10;"
+    log = events(won(1) + f"shuffle 2; round 2; {twice} round 3; {twice} {short}")
+    report = audited([*log[:3], "#garbled#", *log[4:]], rules="decks = 1")
+    assert [rejection["line"] for rejection in report.rejected] == [4]
+    assert {(found["round"], found["code"]) for found in report.findings} == {
+        ("3", "impossible-card"),
+        ("4", "misdeal"),
+    }
+    assert not any("could not be read" in found["message"] for found in report.findings)
+
+
 def test_a_round_without_end_is_rejected(monkeypatch):
     monkeypatch.setattr(rounds, "MAX_ROUND_EVENTS", 20)
     report = audited(won(1) + "burn;" * 20 + won(2))
